@@ -1,0 +1,50 @@
+"""Turn whatever a camera or an editor saved into an upright RGB picture."""
+
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from alo.errors import UserError
+
+MAX_PIXELS = 64_000_000
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+_ADVICE = "Use a JPEG, PNG, WebP, HEIC, GIF or TIFF file."
+
+
+def open_photo(source: str | Path | BinaryIO) -> Image.Image:
+    """The first frame, turned by its EXIF tag, with transparency laid over white."""
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(source, formats=FORMATS) as photo,
+        ):
+            if photo.width * photo.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            return upright_rgb(photo)
+    except Image.DecompressionBombError:
+        limit = MAX_PIXELS // 1_000_000
+        raise UserError(f"That photo has over {limit} megapixels. Scale it down first.") from None
+    except (FileNotFoundError, IsADirectoryError):
+        raise UserError(f"There is no photo file at {source}.") from None
+    except UnidentifiedImageError:
+        raise UserError(f"That file is not a photo. {_ADVICE}") from None
+    except (OSError, SyntaxError, ValueError, EOFError):
+        raise UserError("That photo is damaged or cut short. Save or copy it again.") from None
+
+
+def upright_rgb(photo: Image.Image) -> Image.Image:
+    photo = ImageOps.exif_transpose(photo)
+    if photo.mode.startswith("I") or photo.mode == "F":
+        # convert("RGB") would clip deep greys instead of scaling them.
+        levels = np.nan_to_num(np.asarray(photo, dtype=np.float32))
+        white = 65535 if photo.mode.startswith("I;16") else max(float(levels.max()), 1.0)
+        photo = Image.fromarray((levels * (255 / white)).round().clip(0, 255).astype(np.uint8))
+    if photo.has_transparency_data:
+        photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
+    return photo if photo.mode == "RGB" else photo.convert("RGB")
