@@ -1,0 +1,44 @@
+"""Read and write a user's text files, plain or gzipped."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from alo.errors import UserError
+from alo.storage import replacing
+
+
+def read_text(path: Path, max_bytes: int | None = None) -> str:
+    """The file's UTF-8 text, line ends untouched. `max_bytes` limits its unpacked size."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rb") as stream:
+            content = stream.read(-1 if max_bytes is None else max_bytes + 1)
+    except FileNotFoundError:
+        raise UserError(f"There is no file at {path}. Check the path.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(f"{path.name} is damaged or cut short. Copy or fetch it again.") from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be read ({error.strerror}). Name a data file.") from None
+    if max_bytes is not None and len(content) > max_bytes:
+        raise UserError(f"{path.name} holds over {size_text(max_bytes)}. Use a smaller file.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8 or JSON.") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 atomically, gzipped if the name ends in `.gz`."""
+    content = text.encode()
+    if path.suffix.lower() == ".gz":
+        content = gzip.compress(content, compresslevel=6, mtime=0)
+    try:
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+    except OSError as error:
+        raise UserError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
+
+
+def size_text(count: int) -> str:
+    return f"{count / 1e6:,.0f} MB" if count >= 1e6 else f"{count:,} bytes"

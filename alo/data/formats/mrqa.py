@@ -1,0 +1,33 @@
+"""The MRQA shared task's JSON Lines: a header, then a passage and its questions on each line."""
+
+from collections.abc import Iterator
+
+from alo.data.examples import TextExample
+from alo.data.formats.records import text_example
+from alo.data.formats.source import Reading, Source, text_of
+
+
+def recognises(source: Source) -> bool:
+    return "header" in source.first or "qas" in source.first
+
+
+def read(source: Source, reading: Reading) -> Iterator[TextExample]:
+    passages = (record for record in source.records if "header" not in record)
+    for index, record in enumerate(passages):
+        passage = text_of(record["context"])
+        for qa in record["qas"]:
+            answers = [
+                (_spelling(passage[start : end + 1], found["text"]), start)  # ends are inclusive
+                for found in qa["detected_answers"]
+                for start, end in found["char_spans"]
+            ]
+            answers = answers or [(text, None) for text in qa["answers"]]
+            yield from text_example(
+                reading.report, text_of(qa["qid"]), passage, qa["question"], answers, str(index)
+            )
+
+
+def _spelling(span: str, text: str) -> str:
+    """MRQA detects answers whatever their case and punctuation, so the span may differ in those."""
+    same = list(filter(str.isalnum, span.lower())) == list(filter(str.isalnum, text.lower()))
+    return span if same else text

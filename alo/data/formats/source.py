@@ -1,0 +1,87 @@
+"""A data file as a format's reader sees it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from alo.data.examples import ReadReport
+from alo.data.files import read_text
+from alo.errors import UserError
+
+TABLE_SUFFIXES = (".csv", ".tsv")
+
+
+@dataclass
+class Source:
+    """Either `records` or `table` is filled."""
+
+    path: Path
+    digest: str
+    records: list[Any]  # a JSON list's items, the lines of JSON Lines, or a lone JSON object
+    table: str  # the text of a file that is not JSON
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def first(self) -> dict[str, Any]:
+        """The first record, which formats know their files by."""
+        return self.records[0] if self.records and isinstance(self.records[0], dict) else {}
+
+
+@dataclass
+class Reading:
+    """What the files of one data set share while they are read."""
+
+    max_rows: int | None = None
+    max_bytes: int | None = None
+    need_answers: bool = True
+    annotations: list[Source] = field(default_factory=list)
+    report: ReadReport = field(default_factory=ReadReport)
+
+
+def load_source(path: Path, max_bytes: int | None) -> Source:
+    text = read_text(path, max_bytes)
+    opening = text.lstrip()[:1]
+    if not opening:
+        raise UserError(f"{path.name} is empty. Choose a file with questions in it.")
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    if opening not in "[{" or path.name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES):
+        return Source(path, digest, [], text)
+    return Source(path, digest, _json_records(text, path.name), "")
+
+
+def text_of(value: Any) -> str:
+    """A JSON value where text belongs. People leave the quotes off numbers and `true`."""
+    if isinstance(value, str):
+        if not value.isascii():
+            value.encode()  # half of an escaped surrogate pair would fail much later
+        return value
+    if isinstance(value, dict | list):
+        raise TypeError("a list or an object stands where text belongs")
+    return "" if value is None else json.dumps(value)
+
+
+def _json_records(text: str, name: str) -> list[Any]:
+    """The values in JSON or JSON Lines. Decimals stay as typed, so 3.50 matches its passage."""
+    decoder = json.JSONDecoder(parse_float=str, strict=False)
+    values = []
+    position = 0
+    try:
+        while position < len(text):
+            if text[position].isspace():
+                position += 1
+            else:
+                value, position = decoder.raw_decode(text, position)
+                values.append(value)
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{name} is not valid JSON at line {error.lineno}, column {error.colno} "
+            f"({error.msg.removesuffix(' at')}). Mend it there, or copy the file again."
+        ) from None
+    except (RecursionError, ValueError):
+        raise UserError(f"{name} nests too deeply or has an endless number. Mend it.") from None
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values

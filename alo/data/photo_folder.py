@@ -1,0 +1,81 @@
+"""Find the photo that each question names."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from alo.errors import UserError
+
+_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf])$")
+_COCO_NAME = re.compile(r"(?:coco_[a-z-]+\d{4}_)?(\d{12})")
+
+
+def find_photos(folder: str | Path, image_ids: Iterable[str]) -> dict[str, Path]:
+    """The file for each id, at any depth in `folder` and never outside it.
+
+    An id is a COCO number, or a file's name or path, with or without its suffix, in any case.
+    """
+    wanted = list(dict.fromkeys(image_ids))
+    found = match_photos(folder, wanted)
+    if missing := [id for id in wanted if id not in found]:
+        raise UserError(
+            f"{len(missing):,} of {len(wanted):,} photos are not in {folder} "
+            f"({', '.join(missing[:3])}{', …' if len(missing) > 3 else ''}). "
+            "Add them, or name the folder that holds them."
+        )
+    return found
+
+
+def match_photos(folder: str | Path, image_ids: Iterable[str]) -> dict[str, Path]:
+    """As `find_photos`, but a photo that is not there is left out."""
+    root = Path(folder)
+    if not root.is_dir():
+        raise UserError(f"There is no folder at {folder}. Name the folder that holds the photos.")
+    index: dict[str, list[str]] = defaultdict(list)
+    for relative in _photo_files(root):
+        for name in _names_of(relative):
+            index[name].append(relative)
+    found = {}
+    for id in dict.fromkeys(image_ids):
+        # A table may keep folders that were not copied along, so the longest known ending wins.
+        matches = next((index[name] for name in _endings(_plain(id)) if name in index), [])
+        matches = [id] if id in matches else matches
+        if len(matches) > 1:
+            first, second = sorted(matches)[:2]
+            raise UserError(f"The photo {id} could be {first} or {second}. Give its whole path.")
+        if matches:
+            found[id] = root / matches[0]
+    return found
+
+
+def _photo_files(root: Path) -> Iterator[str]:
+    inside = root.resolve()
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != "__MACOSX"]
+        within = PurePosixPath(Path(parent).relative_to(root).as_posix())
+        for name in names:
+            if _SUFFIX.search(name.lower()):
+                path = Path(parent, name)
+                if not path.is_symlink() or path.resolve().is_relative_to(inside):
+                    yield str(within / name)
+
+
+def _names_of(relative: str) -> set[str]:
+    path = _plain(relative)
+    stems = _endings(_SUFFIX.sub("", path))
+    names = {*_endings(path), *stems}
+    if coco := _COCO_NAME.fullmatch(stems[-1]):
+        names.add(str(int(coco[1])))
+    return names
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("\\", "/").lower()
+
+
+def _endings(path: str) -> list[str]:
+    parts = path.split("/")[-32:]
+    return ["/".join(parts[start:]) for start in range(len(parts))]

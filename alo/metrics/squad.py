@@ -1,0 +1,32 @@
+"""SQuAD's exact match and token F1 (Rajpurkar et al.), from 0 to 1."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLES = re.compile(r"\b(?:a|an|the)\b")
+
+
+def tokens(text: str) -> list[str]:
+    return _ARTICLES.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split()
+
+
+def exact_match(prediction: str, answers: str | Sequence[str]) -> float:
+    """Whether any gold answer has the same words. With none, only an empty prediction is right."""
+    return float(tokens(prediction) in (_gold(answers) or [[]]))
+
+
+def f1(prediction: str, answers: str | Sequence[str]) -> float:
+    """The best token F1 over the gold answers. With none, only an empty prediction is right."""
+    predicted = tokens(prediction)
+    if not (gold := _gold(answers)):
+        return float(not predicted)
+    counts = Counter(predicted)
+    return max(2 * (counts & Counter(one)).total() / (len(predicted) + len(one)) for one in gold)
+
+
+def _gold(answers: str | Sequence[str]) -> list[list[str]]:
+    """As in the 2.0 scorer, an answer such as "." that has no tokens is set aside."""
+    return list(filter(None, map(tokens, [answers] if isinstance(answers, str) else answers)))
