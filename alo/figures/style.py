@@ -7,7 +7,10 @@ uses pyplot or changes `rcParams` for longer than a locked save.
 import io
 import threading
 import warnings
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +32,17 @@ RULE = "#D9DDE3"
 FORMATS = ("png", "svg", "pdf")
 SLIDE = (13.33, 7.5)  # inches, 16:9
 
-_saving = threading.Lock()
+# matplotlib brings the first. The others, where installed, fill in the scripts that it lacks.
+_FONTS = (
+    "DejaVu Sans",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "Arial Unicode MS",
+    "Noto Sans Devanagari",
+    "Segoe UI Emoji",
+)
+
+_lock = threading.Lock()
 
 
 def arm_colour(alo: bool) -> str:
@@ -57,17 +70,49 @@ def figure_bytes(figure: "Figure", file_format: str) -> bytes:
 
     So a logarithmic axis needs a plain formatter, such as `ScalarFormatter`.
     """
-    import matplotlib
     from matplotlib.text import Text
 
     if file_format not in FORMATS:
         raise ValueError(f"file_format is {file_format!r}, expected one of {FORMATS}")
     saved = io.BytesIO()
-    # An SVG keeps its text as text: it can be edited, and the viewer's fonts draw any script.
-    settings = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42}
-    with _saving, matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with _typesetting():
         for text in figure.findobj(Text):
             text.set_parse_math(False)
+            text.set_fontfamily(_font_families())
         figure.savefig(saved, format=file_format, dpi=144)
     return saved.getvalue()
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float) -> float:
+    """In points, as `figure_bytes` will draw it."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(family=_font_families(), size=size)
+    with _typesetting():
+        # Spaces at either end have no ink, so they are measured between two bars.
+        fenced, fence = (
+            text_to_path.get_text_width_height_descent(one, font, ismath=False)[0]
+            for one in (f"|{text}|", "||")
+        )
+    return fenced - fence
+
+
+@contextmanager
+def _typesetting() -> Iterator[None]:
+    import matplotlib
+
+    # An SVG keeps its text as text: it can be edited, and the viewer's fonts draw any script.
+    settings: Any = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42}
+    with _lock, matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+@cache
+def _font_families() -> list[str]:
+    from matplotlib.font_manager import get_font_names
+
+    installed = set(get_font_names())
+    return [*(family for family in _FONTS if family in installed), "sans-serif"]

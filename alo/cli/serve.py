@@ -1,0 +1,34 @@
+"""`alo serve`: the page."""
+
+import argparse
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from alo.errors import UserError
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("serve", help="open the app", description="Open the app.")
+    parser.add_argument(
+        "--host", help="address to listen on; 0.0.0.0 lets the room in (default: 127.0.0.1)"
+    )
+    parser.add_argument("--port", type=int, help="default: the first free one from 7860")
+    parser.add_argument("--share", action="store_true", help="get a public link through Gradio")
+    parser.add_argument("--password", help="ask visitors for this (default: $ALO_PASSWORD)")
+    parser.add_argument("--open", action="store_true", help="open the page in a browser")
+    parser.set_defaults(run=run, show=lambda _addresses: "ALO Lab has stopped.")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    if args.port is not None and not 1 <= args.port <= 65535:
+        raise UserError(f"There is no port {args.port}. Give --port a number from 1 to 65535.")
+    package = "alo._shipped.app" if find_spec("alo._shipped") else "app"
+    return import_module(f"{package}.server").serve(
+        host=args.host,
+        port=args.port,
+        share=args.share,
+        password=args.password or os.environ.get("ALO_PASSWORD"),
+        open_browser=args.open,
+    )

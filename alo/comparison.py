@@ -1,0 +1,83 @@
+"""One question put to several models, with all that is needed to draw or save the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from alo.figures import labels
+
+FORMAT_VERSION = 1
+_RECORDED = ("name", "backbone", "method", "alo", "train_split", "device", "metrics")
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    manifest: Mapping[str, Any]
+    result: Mapping[str, Any]  # shaped as `alo ask` prints it
+    grid: np.ndarray | None = None  # the region of each cell of a photo, where that is known
+
+
+@dataclass(frozen=True)
+class Comparison:
+    subject: str | Image.Image  # the passage or the photo
+    question: str
+    columns: Sequence[Column]
+    expected: str = ""  # the right answer, where it is known
+    credit: str = ""
+    full_size: tuple[int, int] | None = None  # of the photo, if `subject` is a smaller copy
+
+    def record(self) -> dict[str, Any]:
+        """A JSON value. Boxes are in pixels of the upright photo at its full size."""
+        columns = [
+            {"title": one.title, "model": {key: one.manifest.get(key) for key in _RECORDED}}
+            | dict(one.result)
+            for one in self.columns
+        ]
+        if isinstance(self.subject, str):
+            about: dict[str, Any] = {"task": "text", "passage": self.subject}
+        else:
+            size = width, height = self.full_size or self.subject.size
+            photo = {"width": width, "height": height, "credit": self.credit}
+            about = {"task": "image", "photo": photo}
+            scale = np.tile(np.divide(size, self.subject.size), 2)
+            for column in columns:
+                column["regions"] = [
+                    region | {"box": (scale * region["box"]).round().astype(int).tolist()}
+                    for region in column.get("regions", ())
+                ]
+        question = {"question": self.question, "columns": columns}
+        return {"format_version": FORMAT_VERSION} | about | question
+
+
+def compare(
+    models: Sequence[Any],
+    subject: str | Image.Image,
+    question: str,
+    titles: Sequence[str] = (),
+    **details: Any,
+) -> Comparison:
+    """Ask every model. An empty title is made from the manifest; `details` go to `Comparison`."""
+    grids: list[np.ndarray | None] = [None] * len(models)
+    if isinstance(subject, str):
+        from alo.inference.text import ask_text
+
+        results = ask_text(models, subject, question)
+    else:
+        from alo.inference.image import ask_image, regions_of
+
+        results = ask_image(models, subject, question)
+        grids = [
+            regions_of(model, subject).grid if result.get("regions") else None
+            for model, result in zip(models, results, strict=True)
+        ]
+    columns = [
+        Column(title or labels.pair_name(model.manifest), model.manifest, result, grid)
+        for model, title, result, grid in zip(
+            models, titles or [""] * len(models), results, grids, strict=True
+        )
+    ]
+    return Comparison(subject, question, columns, **details)

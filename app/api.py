@@ -1,0 +1,76 @@
+"""The named endpoints, for `gradio_client`. Each gives `{baseline, alo}`, shaped like `ask`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gradio as gr
+from gradio.utils import get_upload_folder, is_in_or_equal
+
+from alo.data.photos import open_photo
+from alo.errors import UserError
+
+from . import limits, models, warmup
+
+
+def build() -> None:
+    for task, endpoint in (("text", compare_text), ("image", compare_image)):
+        gr.api(
+            endpoint,
+            api_name=endpoint.__name__,
+            concurrency_id=f"compare-{task}",
+            concurrency_limit=2,
+        )
+
+
+def compare_text(passage: str, question: str, model: str = "text-plain-k1") -> dict:
+    """The three best spans of a shipped baseline and of its ALO twin."""
+    with _refusals():
+        _check_text(passage=passage, question=question, model=model)
+        limits.check_passage(passage)
+        twins = _twins("text", model)
+        from alo.inference.text import ask_text
+
+        return dict(zip(("baseline", "alo"), ask_text(twins, passage, question), strict=True))
+
+
+def compare_image(
+    image: gr.FileData, question: str, model: str = "image-butd-plain-shifted"
+) -> dict:
+    """The three best answers and regions of a shipped baseline and of its ALO twin."""
+    with _refusals():
+        _check_text(question=question, model=model)
+        photo = open_photo(_uploaded_path(image))
+        twins = _twins("image", model)
+        from alo.inference.image import ask_image
+
+        return dict(zip(("baseline", "alo"), ask_image(twins, photo, question), strict=True))
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise gr.Error(str(error), print_exception=False) from None
+
+
+def _check_text(**arguments: Any) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            raise UserError(f"Give the {name} as text.")
+
+
+def _uploaded_path(image: Any) -> str:
+    path = image.get("path") if isinstance(image, dict) else None
+    if not isinstance(path, str) or not is_in_or_equal(path, get_upload_folder()):
+        raise UserError("Send the photo itself: in gradio_client, image=handle_file(path).")
+    return path
+
+
+def _twins(task: str, name: str) -> list[Any]:
+    baselines = {key: entry for key, entry in models.shipped(task).items() if not entry["alo"]}
+    if name not in baselines:
+        raise UserError(f"Name one of these baselines as the model: {', '.join(baselines)}.")
+    warmup.wait(task)
+    return [models.resolve(task, one, {}) for one in (name, baselines[name]["twin"])]

@@ -1,0 +1,124 @@
+"""What the two comparison tabs have in common: from the inputs to two drawn columns."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import gradio as gr
+from PIL import Image
+
+from alo.comparison import Comparison, compare
+from alo.errors import UserError
+from alo.examples import example_passages
+from alo.figures.comparison import comparison_figure
+
+from . import limits, models, photo_store, warmup
+from .downloads import download_buttons
+from .drawing.comparison import draw_comparison
+from .drawing.notices import draw_notice, draw_progress
+from .picker import Picker
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a visitor has entered in a comparison tab, ready for `alo`."""
+
+    subject: str | Image.Image  # the passage, or the upright photo (copy it before drawing on it)
+    question: str
+    models: tuple[Any, Any]
+    names: tuple[str, str]  # shipped names, or the labels of the visitor's own models
+
+
+class Columns:
+    """The results of one comparison tab. Other panels start from `inputs` and `read`."""
+
+    def __init__(
+        self, picker: Picker, subject: Any, question: gr.Textbox, own_models: gr.State
+    ) -> None:
+        self.task = picker.task
+        self.picker = picker
+        self.subject = subject  # the passage's Textbox, or a State with a key of `photo_store`
+        self.question = question
+        self.inputs = [subject, question, picker.left, picker.right, own_models]
+        # Give this `again()` together with new inputs, and they are compared.
+        self.request = gr.State("")
+        # The first four inputs as they were last drawn, or None. Its `change` says "new results".
+        self.shown = gr.State(None)
+        self._view = gr.HTML(
+            draw_progress(),
+            elem_id=f"{self.task}-comparison",
+            elem_classes="results",
+            apply_default_css=False,
+            js_on_load="",
+        )
+        download_buttons(
+            f"alo-{self.task}-comparison",
+            {"png": self._figure, "svg": self._figure, "json": self._record},
+            [self.shown, own_models],
+        )
+        self.compare_on([self.request.change, question.submit, *picker.on_pick])
+
+    def read(
+        self, subject: str, question: str, left: str, right: str, own: models.OwnModels
+    ) -> Query:
+        """Check the values of `inputs` and load what they name. Raises `UserError`."""
+        subject, question = subject or "", question or ""
+        if self.task == "text":
+            limits.check_passage(subject)
+        warmup.wait(self.task)
+        return Query(
+            subject if self.task == "text" else photo_store.fetch(subject).image,
+            question,
+            (models.resolve(self.task, left, own), models.resolve(self.task, right, own)),
+            (left, right),
+        )
+
+    def compare_on(self, triggers: Sequence[Callable[..., Any]]) -> None:
+        for trigger in triggers:
+            trigger(
+                self._draw,
+                self.inputs,
+                [self._view, self.shown],
+                show_progress="hidden",
+                trigger_mode="always_last",
+                concurrency_id=f"compare-{self.task}",
+                concurrency_limit=2,
+            )
+
+    def _draw(self, *values: Any) -> Iterator[tuple[Any, Any]]:
+        for progress in warmup.waiting(self.task):
+            yield draw_progress(progress.trunk, progress.done_bytes, progress.total_bytes), None
+        try:
+            page, shown = draw_comparison(self._compare(*values)), values[:4]
+        except UserError as error:
+            page, shown = draw_notice(str(error)), None
+        yield page, shown
+
+    def _compare(self, subject: str, *others: Any) -> Comparison:
+        query = self.read(subject, *others)
+        own = others[-1]
+        titles = [name if name in own else "" for name in query.names]
+        if self.task == "text":
+            known = {(one.passage, one.question): one.answer for one in example_passages().values()}
+            details: dict[str, Any] = {"expected": known.get((subject, query.question), "")}
+        else:
+            photo = photo_store.fetch(subject)
+            details = {"full_size": photo.full_size, "credit": photo.credit}
+        return compare(query.models, query.subject, query.question, titles, **details)
+
+    def _last(self, shown: tuple | None, own: models.OwnModels) -> Comparison:
+        if shown is None:
+            raise UserError("There is no comparison to download yet. Ask a question first.")
+        return self._compare(*shown, own)
+
+    def _figure(self, shown: tuple | None, own: models.OwnModels) -> Any:
+        return comparison_figure(self._last(shown, own))
+
+    def _record(self, shown: tuple | None, own: models.OwnModels) -> dict[str, Any]:
+        return self._last(shown, own).record()
+
+
+def again() -> str:
+    """A value that no State has held before, so that its `change` fires."""
+    return uuid.uuid4().hex

@@ -1,0 +1,63 @@
+"""One-click downloads that are made on request and never touch the server's disk."""
+
+import base64
+import json
+import mimetypes
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import gradio as gr
+
+from alo.figures.style import FORMATS, figure_bytes
+
+from .messages import friendly
+
+
+def download_buttons(
+    name: str, makers: Mapping[str, Callable[..., Any]], inputs: Sequence[Any]
+) -> gr.Row:
+    """A row of buttons, one for each file extension in `makers`, that save `name.extension`.
+
+    A maker is called with the values of `inputs`, and may raise `UserError`. It returns a
+    matplotlib figure for png, svg and pdf, a JSON value for json, or else text or bytes.
+    """
+    with gr.Row(elem_classes="downloads") as row:
+        gr.HTML("Download", elem_classes="downloads-label", apply_default_css=False, js_on_load="")
+        parcel = gr.JSON(visible=False)
+        clicks = [
+            gr.Button(extension.upper(), size="sm", scale=0, min_width=0)
+            .click(
+                friendly(partial(_parcel, name, extension, make)),
+                list(inputs),
+                parcel,
+                show_progress="hidden",
+                concurrency_id="downloads",
+            )
+            .success
+            for extension, make in makers.items()
+        ]
+    for on_success in clicks:
+        saved = on_success(None, parcel, js="(parcel) => window.aloLab.save(parcel)")
+        # Gradio keeps every component's last value for as long as it keeps the session.
+        saved.then(lambda: None, None, parcel, show_progress="hidden", queue=False)
+    return row
+
+
+def file_bytes(extension: str, content: Any) -> bytes:
+    if isinstance(content, bytes):
+        return content
+    if extension in FORMATS:
+        return figure_bytes(content, extension)
+    if extension == "json":
+        content = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+    return content.encode()
+
+
+def _parcel(name: str, extension: str, make: Callable[..., Any], *values: Any) -> dict[str, str]:
+    file_name = f"{name}.{extension}"
+    return {
+        "name": file_name,
+        "type": mimetypes.guess_type(file_name)[0] or "application/octet-stream",
+        "base64": base64.b64encode(file_bytes(extension, make(*values))).decode(),
+    }

@@ -1,0 +1,99 @@
+"""Two columns, side by side, with what is needed to read them."""
+
+from collections.abc import Sequence
+from html import escape
+
+from PIL import Image
+
+from alo.comparison import Column, Comparison
+from alo.figures import labels
+from alo.figures.marks import answer_places, mark_passage
+from alo.figures.overlay import heaviest, region_shapes
+
+from .. import models
+from .bars import draw_bars
+from .card import draw_card
+from .passage import draw_passage
+from .photo import draw_photo, photo_address
+
+_TERMS = (
+    "<b>ID</b> (in-distribution) questions are like the training ones. In <b>OOD</b> "
+    "(out-of-distribution) ones, the shortcut no longer works. Scores run from 0 to 100."
+)
+
+
+def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
+    """Without `cards`, only the answers and where they were found."""
+    subject, columns = comparison.subject, comparison.columns
+    if isinstance(subject, str):
+        bodies = [_text_body(subject, column) for column in columns]
+    else:
+        bodies = _photo_bodies(subject, columns)
+    sections = "".join(
+        f'<section class="model-column {colour_class(column.manifest)}">'
+        f"<header><h3>{labels.arm(column.manifest)}</h3><p><bdi>{escape(column.title)}</bdi></p>"
+        f"</header>{body}{_card(column) if cards else '<div></div>'}</section>"
+        for column, body in zip(columns, bodies, strict=True)
+    )
+    expected = comparison.expected and f"<p>Right answer: <b>{escape(comparison.expected)}</b></p>"
+    notes = [_legend(comparison), *([_TERMS, _clipping(columns)] if cards else [])]
+    return (
+        f'<div class="comparison"><div class="asked" aria-live="polite">'
+        f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}</div>"
+        f'<div class="model-columns">{sections}</div>'
+        f'<div class="footnotes">{"".join(f"<p>{note}</p>" for note in notes if note)}</div></div>'
+    )
+
+
+def colour_class(manifest: labels.Manifest) -> str:
+    if not manifest.get("method"):
+        return "reference"
+    return "alo" if manifest.get("alo") else "baseline"
+
+
+def _text_body(passage: str, column: Column) -> str:
+    answers = column.result["answers"]
+    sentences = mark_passage(passage, answers)
+    return draw_bars(answers, answer_places(sentences)) + draw_passage(sentences)
+
+
+def _photo_bodies(photo: Image.Image, columns: Sequence[Column]) -> list[str]:
+    address, clear_at = photo_address(photo), heaviest([column.result for column in columns])
+    bodies = []
+    for column in columns:
+        shapes = region_shapes(column.result.get("regions", ()), column.grid, photo.size, clear_at)
+        bodies.append(draw_bars(column.result["answers"]) + draw_photo(address, photo.size, shapes))
+    return bodies
+
+
+def _card(column: Column) -> str:
+    manifest = column.manifest
+    shipped = models.shipped(manifest["task"])
+    plain = None
+    if manifest.get("name") in shipped and manifest["method"] != "plain":
+        plain = shipped.get(manifest["name"].replace(f"-{manifest['method']}-", "-plain-", 1))
+    return draw_card(manifest, plain)
+
+
+def _legend(comparison: Comparison) -> str:
+    if isinstance(comparison.subject, str):
+        return ""
+    words = "The clearer a region, the more attention it got."
+    if any(column.manifest.get("backbone") == "smrl" for column in comparison.columns):
+        words += (
+            " SMRL has no attention: its weight is the share of features that a region supplies."
+        )
+    return f"{words} {escape(comparison.credit)}{'.' * bool(comparison.credit)}"
+
+
+def _clipping(columns: Sequence[Column]) -> str:
+    shares = [column.manifest.get("clipped_share") for column in columns]
+    if any(share is None for share in shares):
+        return ""
+    if not any(shares):
+        return (
+            "Both were trained without gradient clipping, which would cancel ALO’s loss scale γ. "
+            "One example proves nothing: see Evidence."
+        )
+    clipped = " and ".join(escape(labels.percent(share or 0)) for share in shares)
+    return f"Gradients were clipped on {clipped} of steps. Clipping cancels ALO’s loss scale γ."

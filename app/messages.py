@@ -1,0 +1,41 @@
+"""Messages for the visitor. Gradio's pop-ups are HTML, so everything is escaped here."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from html import escape
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+
+
+def tell(message: str) -> None:
+    gr.Info(escape(message, quote=False), title="Note")
+
+
+@contextmanager
+def _shown() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        message = escape(str(error), quote=False)
+        raise gr.Error(message, title="That did not work", print_exception=False) from None
+
+
+def friendly(callback: Callable[..., Any]) -> Callable[..., Any]:
+    """Show a `UserError` from a callback, or a generator, as a pop-up. Outputs stay as they are."""
+
+    @wraps(callback)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with _shown():
+            return callback(*args, **kwargs)
+
+    @wraps(callback)
+    def stream(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        with _shown():
+            yield from callback(*args, **kwargs)
+
+    return stream if inspect.isgeneratorfunction(callback) else call

@@ -1,0 +1,45 @@
+"""The models that a visitor may use: the shipped ones and their own, never a path they send."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from alo.checkpoints.catalog import list_models
+from alo.errors import UserError
+
+from . import limits
+
+OwnModels = Mapping[str, Any]  # label -> a model with a `manifest`
+
+
+@cache
+def shipped(task: str) -> dict[str, dict[str, Any]]:
+    return {entry["name"]: entry for entry in list_models() if entry["task"] == task}
+
+
+def own_labels(task: str, own: OwnModels) -> list[str]:
+    return [label for label, model in own.items() if model.manifest["task"] == task]
+
+
+def with_models(own: OwnModels, new: OwnModels) -> dict[str, Any]:
+    """The next value of `hub.own_models`. Past the limit, the oldest make way."""
+    kept = {label: model for label, model in own.items() if label not in new} | dict(new)
+    return dict(list(kept.items())[-limits.current().own_models :])
+
+
+def resolve(task: str, name: str | None, own: OwnModels) -> Any:
+    from alo.checkpoints.loading import load_model
+
+    if name in own_labels(task, own):
+        return own[name]
+    if name not in shipped(task):
+        raise UserError("That model is not on this page. Pick one from the list.")
+    return load_model(name)
+
+
+def default_twins(task: str) -> tuple[str, str]:
+    """The plain model on biased data, whose shortcut is the easiest to see."""
+    baselines = [name for name, entry in shipped(task).items() if not entry["alo"]]
+    preferred = {"text": "text-plain-k1", "image": "image-butd-plain-shifted"}[task]
+    name = preferred if preferred in baselines else next(iter(baselines), preferred)
+    return name, f"{name}-alo"

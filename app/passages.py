@@ -1,0 +1,60 @@
+"""The Passages tab: where two readers find the answer in the same passage."""
+
+from typing import Any
+
+import gradio as gr
+
+from alo.examples import ExamplePassage, example_passages
+
+from . import models
+from .columns import Columns, again
+from .hub import Hub
+from .picker import Picker
+
+
+def build(hub: Hub) -> None:
+    examples = example_passages()
+    first = next(iter(examples.values()))
+    with gr.Row(elem_classes="controls"):
+        with gr.Column(scale=3, min_width=300):
+            passage = gr.Textbox(
+                first.passage,
+                label="Passage",
+                placeholder="Type or paste a passage",
+                lines=4,
+                max_lines=8,
+                autoscroll=False,
+                elem_id="passage",
+            )
+            with gr.Row(elem_classes="ask"):
+                question = gr.Textbox(first.question, label="Question", max_lines=1, min_width=200)
+                ask = gr.Button("Compare", variant="primary", scale=0, min_width=0)
+        with gr.Column(scale=2, min_width=300):
+            example = gr.Dropdown(
+                [(_label(one), key) for key, one in examples.items()],
+                label="Example",
+                filterable=False,
+            )
+            picker = Picker("text", hub.own_models)
+    columns = hub.passages = Columns(picker, passage, question, hub.own_models)
+    columns.compare_on([ask.click, passage.submit, hub.tab["passages"].select])
+
+    def load(key: str | None) -> Any:
+        return (examples[key].passage, examples[key].question, again()) if key else gr.skip()
+
+    def example_shown(shown: tuple | None) -> str | None:
+        keys = {(one.passage, one.question): key for key, one in examples.items()}
+        return keys.get(shown[:2]) if shown else None
+
+    quietly: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+    example.input(load, example, [passage, question, columns.request], **quietly)
+    columns.shown.change(example_shown, columns.shown, example, **quietly)
+    hub.loaded.change(picker.show, [picker.left, picker.right], picker.outputs, **quietly)
+    hub.share("passage", passage)
+    hub.share("question", question)
+    hub.share("left", picker.left, models.shipped("text"))
+    hub.share("right", picker.right, models.shipped("text"))
+
+
+def _label(example: ExamplePassage) -> str:
+    return f"{example.title}: answer in sentence {example.sentence}"

@@ -1,0 +1,69 @@
+"""Photos by key: the examples, and upright working copies of what visitors bring.
+
+A session holds only a key, so memory does not grow with the number of visitors.
+"""
+
+import hashlib
+import tempfile
+import threading
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from PIL import Image
+
+from alo.data.photos import open_photo
+from alo.errors import UserError
+from alo.examples import example_photos
+
+from . import limits
+
+MAX_SIDE = 1600  # far more than the models or a slide can use
+
+_sizes: dict[str, tuple[int, int]] = {}  # of each stored photo as it came, oldest first
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: Image.Image  # shared between visitors: copy it before drawing on it
+    full_size: tuple[int, int]  # of the upright photo, before any scaling down
+    credit: str = ""
+
+
+def keep(photo: Image.Image) -> str:
+    """Store an upright RGB photo, and return its key."""
+    scale = min(1.0, MAX_SIDE / max(photo.size))
+    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
+    copy = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    copy.info = {}
+    key = hashlib.sha256(f"{photo.size}".encode() + copy.tobytes()).hexdigest()[:32]
+    with _lock:
+        if _sizes.pop(key, None) is None:
+            copy.save(_path(key), compress_level=1)
+        _sizes[key] = photo.size
+        for old in list(_sizes)[: -limits.current().stored_photos]:
+            del _sizes[old]
+            _path(old).unlink(missing_ok=True)
+    return key
+
+
+@lru_cache(maxsize=16)
+def fetch(key: str) -> Photo:
+    if example := example_photos().get(key):
+        image = open_photo(example.path)
+        return Photo(image, image.size, example.credit)
+    with _lock:
+        if key not in _sizes:
+            raise UserError("The server no longer holds that photo. Upload it again.")
+        return Photo(open_photo(_path(key)), _sizes[key])
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory:
+    """Outside Gradio's own folder, so that the server never hands these files out."""
+    return tempfile.TemporaryDirectory(prefix="alo-photos-")
+
+
+def _path(key: str) -> Path:
+    return Path(_folder().name) / f"{key}.png"

@@ -1,0 +1,115 @@
+"""Choosing the two columns: twins by what they are, or any two models."""
+
+from typing import Any
+
+import gradio as gr
+
+from alo.figures import labels
+
+from . import models
+from .messages import tell
+
+_FACETS = {
+    "text": {"method": "Method", "train_split": "Trained on"},
+    "image": {"method": "Method", "backbone": "Network", "train_split": "Trained on"},
+}
+
+
+class Picker:
+    """`left` and `right` always hold the chosen names. The other controls only set them."""
+
+    def __init__(self, task: str, own_models: gr.State) -> None:
+        self.task = task
+        left, right = models.default_twins(task)
+        default = models.shipped(task).get(left, {})
+        with gr.Row(elem_classes="twin-controls") as self._twins:
+            self._facets = {
+                facet: _dropdown(label, self._facet_choices(facet), default.get(facet))
+                for facet, label in _FACETS[task].items()
+            }
+        with gr.Column(visible=False, min_width=0) as self._pair:
+            self.left = _dropdown("Left column", self.choices({}), left)
+            self.right = _dropdown("Right column", self.choices({}), right)
+        self._any_two = gr.Checkbox(label="Compare any two models", container=False)
+        self.outputs = [
+            *self._facets.values(),
+            *(self._twins, self._pair, self._any_two, self.left, self.right),
+        ]
+        quietly: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+        picks = [
+            dropdown.input(
+                self._twin_picker(facet), [dropdown, self.left], self.outputs, **quietly
+            ).success
+            for facet, dropdown in self._facets.items()
+        ]
+        switch = self._any_two.input(
+            self._switch, [self._any_two, self.left, self.right], self.outputs, **quietly
+        )
+        self.on_pick = [*picks, switch.success, self.left.input, self.right.input]
+        own_models.change(
+            lambda own: [gr.update(choices=self.choices(own))] * 2,
+            own_models,
+            [self.left, self.right],
+            **quietly,
+        )
+
+    def choices(self, own: models.OwnModels) -> list[tuple[str, str]]:
+        entries = sorted(models.shipped(self.task).values(), key=labels.order)
+        titles = {entry["name"]: labels.full_name(entry) for entry in entries}
+        titles |= {label: label for label in models.own_labels(self.task, own)}
+        return [(title, name) for name, title in titles.items()]
+
+    def show(self, left: str, right: str) -> dict[Any, Any]:
+        """Updates that put these two models in the controls that suit them."""
+        entry = models.shipped(self.task).get(left)
+        if entry is None or entry["alo"] or entry["twin"] != right:
+            return self._mode(any_two=True) | {self.left: left, self.right: right}
+        facets = {dropdown: entry[facet] for facet, dropdown in self._facets.items()}
+        return self._mode(any_two=False) | facets | {self.left: left, self.right: right}
+
+    def _mode(self, any_two: bool) -> dict[Any, Any]:
+        return {
+            self._any_two: any_two,
+            self._twins: gr.update(visible=not any_two),
+            self._pair: gr.update(visible=any_two),
+        }
+
+    def _switch(self, any_two: bool, left: str, right: str) -> dict[Any, Any]:
+        if any_two:
+            return self._mode(any_two)
+        entry = models.shipped(self.task).get(left) or models.shipped(self.task).get(right)
+        if entry is None:
+            return self.show(*models.default_twins(self.task))
+        pair = (entry["name"], entry["twin"])
+        return self.show(*(pair[::-1] if entry["alo"] else pair))
+
+    def _twin_picker(self, facet: str) -> Any:
+        def pick(value: str, left: str) -> dict[Any, Any]:
+            before = models.shipped(self.task).get(left, {})
+            entry = nearest_baseline(self.task, before, facet, value)
+            if any(entry[other] != before.get(other) for other in self._facets if other != facet):
+                tell(f"No twins have that mix. The nearest: {labels.pair_name(entry)}.")
+            return self.show(entry["name"], entry["twin"])
+
+        return pick
+
+    def _facet_choices(self, facet: str) -> list[tuple[str, str]]:
+        entries = sorted(models.shipped(self.task).values(), key=labels.order)
+        codes = dict.fromkeys(entry[facet] for entry in entries)
+        return [(labels.choice(facet, code), code) for code in codes]
+
+
+def nearest_baseline(task: str, before: dict[str, Any], facet: str, value: str) -> dict[str, Any]:
+    """The baseline with `facet` at `value` that keeps the most of what was picked before."""
+    entries = sorted(models.shipped(task).values(), key=labels.order)
+    return max(
+        (entry for entry in entries if not entry["alo"] and entry[facet] == value),
+        key=lambda entry: sum(entry[other] == before.get(other) for other in _FACETS[task]),
+    )
+
+
+def _dropdown(label: str, choices: list[tuple[str, str]], value: str | None) -> gr.Dropdown:
+    offered = value if value in [name for _, name in choices] else None
+    return gr.Dropdown(
+        choices, value=offered, label=label, filterable=False, interactive=True, min_width=150
+    )

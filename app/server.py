@@ -1,0 +1,69 @@
+"""Launching the page."""
+
+import os
+import secrets
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+
+from . import limits, theme, warmup
+from .page import build_page
+
+_SESSIONS = 500  # beyond these, the visitor who has been idle longest is forgotten
+
+
+def launch(
+    host: str | None = None,
+    port: int | None = None,
+    share: bool = False,
+    password: str | None = None,
+    open_browser: bool = False,
+) -> gr.Blocks:
+    """Open the port and return. The models go on loading in the background."""
+    host = host or ("0.0.0.0" if limits.on_spaces() else "127.0.0.1")
+    page = build_page()
+    try:
+        page.launch(
+            server_name=host,
+            server_port=port,
+            share=share,
+            inbrowser=open_browser,
+            auth=_password_check(password) if password else None,
+            auth_message="Type any name, and the password that your host gave you.",
+            max_file_size=f"{limits.current().upload_megabytes}mb",
+            state_session_capacity=_SESSIONS,
+            prevent_thread_lock=True,
+            quiet=True,
+            footer_links=["api"],
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+            pwa=False,
+            **theme.launch_options(),
+        )
+    except OSError:
+        where = f"{host}, port {port}" if port else host
+        raise UserError(f"Cannot listen on {where}. Try another --port or --host.") from None
+    warmup.start()
+    return page
+
+
+def serve(**options: Any) -> dict[str, Any]:
+    """Run until Ctrl-C. `options` are those of `launch`."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    page = launch(**options)
+    addresses = {"url": page.local_url, "share_url": page.share_url}
+    print("ALO Lab is at", " and ".join(filter(None, addresses.values())), file=sys.stderr)
+    # Hosts stop a server with SIGTERM. Ending as for Ctrl-C removes visitors' files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    page.block_thread()
+    return addresses
+
+
+def _password_check(password: str) -> Callable[[str, str], bool]:
+    return lambda _name, typed: secrets.compare_digest(typed.encode(), password.encode())

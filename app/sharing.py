@@ -1,0 +1,95 @@
+"""Copy link: what a visitor has set up travels in the URL's query, so it outlives the server."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import gradio as gr
+
+from alo.errors import UserError
+
+VERSION = "1"
+MAX_QUERY_CHARACTERS = 7_500  # proxies commonly refuse a request line over 8 KB
+_RESERVED = ("v", "tab", "view", "deep_link")  # the last two are Gradio's
+
+
+@dataclass(frozen=True)
+class Setting:
+    tab: str
+    component: Any
+    allowed: Collection[Any] | None  # None takes the component's own choices or range
+
+    def accepts(self, value: Any) -> bool:
+        component = self.component
+        choices = self.allowed
+        if choices is None and hasattr(component, "choices"):
+            choices = [choice for _, choice in component.choices]
+        if isinstance(component, gr.CheckboxGroup) or getattr(component, "multiselect", False):
+            return isinstance(value, list) and all(one in list(choices or ()) for one in value)
+        if choices is not None:
+            return value in list(choices)
+        if isinstance(component, gr.Checkbox):
+            return isinstance(value, bool)
+        if isinstance(component, gr.Slider | gr.Number):
+            low = -1e15 if component.minimum is None else component.minimum
+            high = 1e15 if component.maximum is None else component.maximum
+            return type(value) in (int, float) and low <= value <= high
+        return isinstance(value, str)
+
+    def parse(self, text: str) -> Any:
+        """Text stays as it is; numbers, switches and lists are JSON."""
+        if self.accepts(text):
+            return text
+        value = json.loads(text)
+        if not self.accepts(value):
+            raise ValueError(text)
+        return value
+
+
+@dataclass
+class Links:
+    settings: dict[str, Setting] = field(default_factory=dict)
+
+    def register(self, key: str, setting: Setting) -> None:
+        if key in self.settings or key in _RESERVED:
+            raise ValueError(f"The query key {key!r} is taken")
+        self.settings[key] = setting
+
+    @property
+    def components(self) -> list[Any]:
+        return [setting.component for setting in self.settings.values()]
+
+    def write(self, tab: str, values: Collection[Any]) -> tuple[str, list[str]]:
+        """The query, and the keys of the open tab whose values cannot travel in one.
+
+        It holds all of the open tab and, as far as there is room, what was changed on the others.
+        """
+        here, elsewhere, left_out = {"v": VERSION, "tab": tab}, {}, []
+        for (key, setting), value in zip(self.settings.items(), values, strict=True):
+            text = value if isinstance(value, str) else json.dumps(value)
+            if not setting.accepts(value):
+                left_out += [key] if setting.tab == tab and value is not None else []
+            elif setting.tab == tab:
+                here[key] = text
+            elif value != setting.component.value:
+                elsewhere[key] = text
+        for pairs in (here | elsewhere, here):
+            query = urlencode(pairs, quote_via=quote)
+            if len(query) <= MAX_QUERY_CHARACTERS:
+                return query, left_out
+        raise UserError("That text is too long for a link. Shorten it, or download the JSON.")
+
+    def read(self, query: Mapping[str, str]) -> tuple[dict[Any, Any], list[str]]:
+        """Values by component, and the keys whose values this page does not offer."""
+        if query.get("v", VERSION) != VERSION:
+            raise UserError("This link was made by a newer ALO Lab. Update this one to open it.")
+        values, refused = {}, []
+        for key, setting in self.settings.items():
+            if key in query:
+                try:
+                    values[setting.component] = setting.parse(query[key])
+                except (ValueError, RecursionError):
+                    refused.append(key)
+        return values, refused

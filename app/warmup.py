@@ -1,0 +1,78 @@
+"""Trunks are fetched and models loaded in the background, once the port is open."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from alo.errors import UserError
+
+from . import models
+
+
+@dataclass
+class Progress:
+    trunk: str = ""  # the one being downloaded, if any
+    done_bytes: int = 0
+    total_bytes: int = 0
+    pending: dict[str, threading.Event] = field(default_factory=dict)  # by task
+
+
+_progress = Progress()
+
+
+def start() -> threading.Thread:
+    _progress.pending = {"text": threading.Event(), "image": threading.Event()}
+    thread = threading.Thread(target=_warm_all, name="warm-up", daemon=True)
+    thread.start()
+    return thread
+
+
+def waiting(task: str) -> Iterator[Progress]:
+    """Yield twice a second until the task's models are ready, or are known to be missing."""
+    ready = _progress.pending.get(task)
+    while ready and not ready.wait(0.5):
+        yield _progress
+
+
+def wait(task: str) -> None:
+    for _ in waiting(task):
+        pass
+
+
+def _warm_all() -> None:
+    for task, ready in _progress.pending.items():
+        try:
+            _warm(task)
+        except UserError as error:  # each comparison meets it again, and shows it on the page
+            logging.getLogger(__name__).warning("%s", error)
+        finally:
+            _progress.trunk = ""
+            ready.set()
+
+
+def _warm(task: str) -> None:
+    from alo.checkpoints.catalog import read_manifest
+    from alo.comparison import compare
+    from alo.examples import example_passages, example_photos
+    from alo.features.trunks import SHIPPED_TRUNKS, fetch_trunk, is_cached
+
+    from . import photo_store
+
+    def report(done_bytes: int, total_bytes: int) -> None:
+        _progress.done_bytes, _progress.total_bytes = done_bytes, total_bytes
+
+    readers = {read_manifest(name)["trunk"] for name in models.shipped("text")}
+    for trunk in SHIPPED_TRUNKS:
+        if (trunk in readers) == (task == "text") and not is_cached(trunk):
+            report(0, 0)
+            _progress.trunk = trunk
+            fetch_trunk(trunk, on_progress=report)
+    _progress.trunk = ""
+    twins = [models.resolve(task, name, {}) for name in models.default_twins(task)]
+    if task == "text":
+        passage = next(iter(example_passages().values()))
+        compare(twins, passage.passage, passage.question)
+    else:
+        key, photo = next(iter(example_photos().items()))
+        compare(twins, photo_store.fetch(key).image, photo.questions[0])
