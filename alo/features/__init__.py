@@ -1,0 +1,1 @@
+"""Frozen pretrained trunks, and the features that they make."""

@@ -1,0 +1,29 @@
+"""Keep the feature cache within `$ALO_CACHE_GB`, by dropping what was used longest ago."""
+
+import contextlib
+import os
+import shutil
+import time
+from pathlib import Path
+
+from alo.storage import cache_folder
+
+_IN_USE_SECONDS = 3600
+
+
+def cache_limit() -> int:
+    return int(float(os.environ.get("ALO_CACHE_GB", 20)) * 1e9)
+
+
+def cache_entry(name: str) -> Path:
+    """A folder for one set of features. Entries opened in the last hour are never dropped."""
+    entry = cache_folder("features", name)
+    os.utime(entry)
+    with contextlib.suppress(FileNotFoundError):  # another process is tidying too
+        entries = sorted(entry.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime)
+        used = 0
+        for folder in entries:
+            used += sum(file.stat().st_size for file in folder.iterdir())
+            if used > cache_limit() and time.time() - folder.stat().st_mtime > _IN_USE_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+    return entry

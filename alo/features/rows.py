@@ -1,0 +1,23 @@
+"""Batches from ragged data: sequences of unequal length that lie end to end in one array."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def gather_rows(rows: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Values (B, N, …) and mask (B, N). Padding repeats a sequence's first row."""
+    place = np.arange(counts.max())
+    mask = place < counts[:, None]
+    values = np.asarray(rows).take(starts[:, None] + place * mask, axis=0)
+    return torch.from_numpy(values), torch.from_numpy(mask)
+
+
+def pad(sequences: Sequence[np.ndarray], length: int = 0, dtype: type = np.int64) -> Tensor:
+    """(B, L), filled with zeros. L is the longest sequence's length, or `length` if greater."""
+    padded: np.ndarray = np.zeros((len(sequences), max(length, *map(len, sequences))), dtype)
+    for row, sequence in zip(padded, sequences, strict=True):
+        row[: len(sequence)] = sequence
+    return torch.from_numpy(padded)

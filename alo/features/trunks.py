@@ -1,0 +1,145 @@
+"""Pretrained trunks: found on this machine or fetched once, then frozen and shared."""
+
+import functools
+import hashlib
+import io
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from alo.errors import MissingTrunkError, UserError
+
+TEXT_TRUNK = "cross-encoder/ms-marco-MiniLM-L6-v2"
+QUESTION_TRUNK = "sentence-transformers/all-MiniLM-L6-v2"
+PHOTO_TRUNK = "facebook/dinov2-small"
+SHIPPED_TRUNKS = (TEXT_TRUNK, QUESTION_TRUNK, PHOTO_TRUNK)
+
+# No pickles and no code.
+_FILES = [
+    "config.json",
+    "preprocessor_config.json",
+    "tokenizer*.json",
+    "special_tokens_map.json",
+    "vocab.*",
+    "merges.txt",
+    "model*.safetensors",
+    "model.safetensors.index.json",
+]
+# transformers is not safe to import or to load with from two threads at once.
+LOADING = threading.RLock()
+
+Progress = Callable[[int, int], None]
+
+
+def is_cached(name: str) -> bool:
+    return _local_folder(name) is not None
+
+
+def fetch_trunk(name: str, on_progress: Progress | None = None) -> Path:
+    """The trunk's folder: `name` itself, `$ALO_TRUNKS/name`, the Hub's cache, or a download."""
+    if folder := _local_folder(name):
+        return folder
+    from huggingface_hub import snapshot_download
+
+    bar = _reporting_bar(on_progress) if on_progress else None
+    try:
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=bar))
+    except Exception as error:  # the Hub client, its HTTP library and the disk share no base class
+        raise MissingTrunkError(
+            f"The pretrained model {name} is not on this machine, and could not be downloaded "
+            f"({type(error).__name__}). Check the name and the connection to huggingface.co."
+        ) from None
+    if not _is_complete(folder):
+        raise MissingTrunkError(f"{name} has no safetensors weights, the only kind that is loaded.")
+    return folder
+
+
+def load_trunk(name: str, device: str = "cpu") -> Any:
+    """The frozen encoder. Everyone shares it, so copy any part before changing it."""
+    return _loaded(name, device)[0]
+
+
+def trunk_fingerprint(name: str) -> str:
+    """Tells apart trunks of the same shape. It does not depend on how weights are named."""
+    return _loaded(name, "cpu")[1]
+
+
+_TRUNKS: dict[tuple[str, str], tuple[Any, str]] = {}
+
+
+def _loaded(name: str, device: str) -> tuple[Any, str]:
+    if (name, device) not in _TRUNKS:
+        folder = fetch_trunk(name)
+        with LOADING:
+            if (name, device) not in _TRUNKS:
+                trunk = _read_trunk(name, folder)
+                samples = sorted(p.flatten()[:32].numpy().tobytes() for p in trunk.parameters())
+                digest = hashlib.sha256(b"".join(samples)).hexdigest()[:16]
+                _TRUNKS[name, device] = trunk.to(device), digest
+    return _TRUNKS[name, device]
+
+
+def _read_trunk(name: str, folder: Path) -> Any:
+    import torch
+    from safetensors import SafetensorError
+    from transformers import AutoModel
+
+    from alo.randomness import seeded
+
+    quieten_transformers()
+    try:
+        with seeded(0):
+            trunk = AutoModel.from_pretrained(
+                folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+            )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise UserError(f"{name} cannot be loaded: {str(error).splitlines()[0]}") from None
+    if getattr(trunk, "pooler", None) is not None:
+        trunk.pooler = None
+    return trunk.eval().requires_grad_(False)
+
+
+@functools.cache
+def quieten_transformers() -> None:
+    """Its report on a checkpoint's unused head would read like an error."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
+def _local_folder(name: str) -> Path | None:
+    for folder in (Path(name), Path(os.environ.get("ALO_TRUNKS", "")) / name):
+        if _is_complete(folder):
+            return folder
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError:
+        return None
+    if isinstance(config, str) and _is_complete(Path(config).parent):
+        return Path(config).parent
+    return None
+
+
+def _is_complete(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("model*.safetensors"))
+
+
+def _reporting_bar(on_progress: Progress) -> Any:
+    from tqdm import tqdm
+
+    class ReportingBar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            if self.unit == "B" and self.total:
+                on_progress(int(self.n), int(self.total))
+
+    return ReportingBar

@@ -1,0 +1,19 @@
+"""RUBi (Cadene et al., 2019): in training, a question-only branch masks the logits."""
+
+from torch import Tensor
+
+from alo.methods.branch import Branch
+from alo.methods.plain import BranchSizes, Effects, PlainAnswers
+
+
+class Rubi(PlainAnswers):
+    def __init__(self, sizes: BranchSizes) -> None:
+        super().__init__(sizes)
+        self.question_branch = Branch(sizes.question, sizes)
+
+    def forward(self, logits: Tensor, question: Tensor, scene: Tensor) -> Effects:
+        z_q = self.question_branch(question)
+        return Effects(logits, total=logits * z_q.sigmoid(), prediction=logits, question=z_q)
+
+    def branch_loss(self, effects: Effects, target: Tensor) -> Tensor:
+        return self.question_branch.loss(effects.question, target)

@@ -1,0 +1,1 @@
+"""The trainable parts: span readers, question encoders and image backbones."""

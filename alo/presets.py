@@ -1,0 +1,153 @@
+"""Named recipes, and the way between settings and the command that makes them."""
+
+import json
+import shlex
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from alo.errors import UserError
+from alo.features.trunks import PHOTO_TRUNK, QUESTION_TRUNK, TEXT_TRUNK
+from alo.settings import REGION_FILE, Settings, flag
+from alo.worlds.presets import WORLD_PRESETS
+
+SETTINGS_VERSION = 1
+
+_PAPER_VQA: dict[str, Any] = {
+    "task": "image",
+    "train_split": "natural",
+    "trunk": REGION_FILE,
+    "timing": "late",
+    "seed": 1337,
+    "epochs": 22,
+    "batch": 256,
+    "optimiser": "adam",
+    "rate": 3e-4,
+    "schedule": "paper-vqa",
+    "clip": 0.25,
+    "dropout": 0.2,
+    "keep_best": True,
+    "validation": 0.02,
+    "question_tokens": 14,
+    "width": 2048,
+    "word_width": 620,
+    "gru_width": 2400,
+    "gru_dropout": 0.25,
+    "scorer_width": 512,
+    "classifier_width": 1024,
+    "branch_width": 1024,
+    "block_width": 1000,
+    "block_chunks": 20,
+    "block_rank": 15,
+    "answers": 3000,
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "text": {
+        "task": "text",
+        "trunk": TEXT_TRUNK,
+        "adapted_layers": 3,
+        "lora_rank": 16,
+        "reset_each_epoch": True,
+        "batch": 12,
+        "rate": 1.5e-3,
+        "warmup": 0.1,
+    },
+    "image": {
+        "task": "image",
+        "train_split": "natural",
+        "trunk": PHOTO_TRUNK,
+        "question_trunk": QUESTION_TRUNK,
+        "timing": "late",
+        "epochs": 12,
+        "batch": 256,
+        "rate": 2e-3,
+        "warmup": 0.1,
+        "dropout": 0.2,
+        "question_tokens": 32,
+        "width": 192,
+        "classifier_width": 192,
+        "branch_width": 96,
+        "block_width": 192,
+        "block_chunks": 8,
+        "answers": 500,
+        "standardise": True,
+    },
+    "paper-text": {
+        "task": "text",
+        "trunk": "google-bert/bert-base-uncased",
+        "reset_each_epoch": True,
+        "seed": 42,
+        "epochs": 2,
+        "batch": 12,
+        "rate": 4e-5,
+        "clip": 1.0,
+        "dropout": 0.1,
+        "score_padding": True,
+        "keep_best": True,
+        "validation": 0.02,
+    },
+    "paper-image": _PAPER_VQA,
+    "paper-gqa": _PAPER_VQA | {"answers": 1835},
+    **WORLD_PRESETS,
+}
+
+
+def make_settings(preset: str | None = None, **changes: Any) -> Settings:
+    """A preset with changes. The default is the task's recipe, or its world without `data`."""
+    if preset is None:
+        task = changes.get("task")
+        if task not in ("text", "image"):
+            raise UserError("Name the task: --task text or --task image.")
+        preset = task if changes.get("data") else f"world-{task}"
+    if not isinstance(preset, str) or preset not in PRESETS:
+        raise UserError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
+    values = PRESETS[preset] | changes
+    if values["task"] != PRESETS[preset]["task"]:
+        raise UserError(f"The preset {preset} is not for --task {values['task']}.")
+    if changes.get("features"):
+        values["trunk"] = REGION_FILE
+    return Settings.from_dict(values)
+
+
+def read_settings_file(path: str | Path) -> dict[str, Any]:
+    """Values from TOML or JSON. A run's `manifest.json` gives that run's settings."""
+    path = Path(path)
+    parse: Any = json.loads if path.suffix.lower() == ".json" else tomllib.loads
+    try:
+        values = parse(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise UserError(f"{path.name} is not valid UTF-8 TOML or JSON: {error}") from None
+    if not isinstance(values, dict):
+        raise UserError(f"{path.name} must hold setting names and their values.")
+    if values.pop("format_version", SETTINGS_VERSION) != SETTINGS_VERSION:
+        raise UserError(f"{path.name} has a newer format. Upgrade ALO Lab.")
+    if isinstance(values.get("settings"), dict):
+        values = values["settings"]
+    return {name.strip().lower().replace("-", "_"): value for name, value in values.items()}
+
+
+def train_command(settings: Settings, out: str) -> str:
+    """The shortest `alo train` command line, over all presets, that gives these settings."""
+    default = settings.task if settings.data else f"world-{settings.task}"
+    commands = []
+    for preset, values in PRESETS.items():
+        if values["task"] != settings.task:
+            continue
+        words = ["--task", settings.task, *(["--preset", preset] if preset != default else [])]
+        base = make_settings(preset)
+        for name, value in vars(settings).items():
+            if value != getattr(base, name):
+                words += _flag_words(name, value)
+        commands.append(words)
+    return shlex.join(["python", "-m", "alo", "train", *min(commands, key=len), "--out", out])
+
+
+def _flag_words(name: str, value: Any) -> list[str]:
+    if (name, value) == ("arm", "alo"):
+        return ["--alo"]
+    if isinstance(value, bool):
+        return [flag(name if value else f"no_{name}")]
+    return [flag(name), *(value if isinstance(value, tuple) else [str(value)])]

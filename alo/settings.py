@@ -1,0 +1,149 @@
+"""Everything that decides a run. Each field is also a flag of `alo train`."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from alo.errors import UserError
+from alo.registry import BACKBONES, METHODS
+
+ARMS = ("baseline", "alo", "constant-gamma", "shuffled-gamma")
+# Trunks that are not on the Hub.
+FROM_SCRATCH = "scratch"  # a small BERT for passages, a GRU for questions about photos
+REGION_FILE = "region-file"
+PIXELS = "pixels"
+
+
+def _setting(default: Any, help: str, *choices: str, low: float = 0, high: float = 1e9) -> Any:
+    metadata = {"help": help, "choices": choices, "low": low, "high": high}
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Defaults here never change, since stored runs may omit a field. Presets override them."""
+
+    task: str = _setting("text", "passages or photos", "text", "image")
+    method: str = _setting("plain", "debiasing method")
+    backbone: str = _setting("butd", "image network", *BACKBONES)
+    seed: int = _setting(1, "seed of initial weights, data order and dropout", high=2**32 - 1)
+
+    arm: str = _setting("baseline", "how the loss is scaled", *ARMS)
+    lag: int = _setting(1, "steps between the two losses in γ", low=1, high=10_000)
+    cap: float = _setting(0.999, "largest γ", low=1e-6, high=1)
+    timing: str = _setting("same-step", "which losses make γ", "same-step", "late")
+    reset_each_epoch: bool = _setting(False, "forget γ's history when an epoch starts")
+
+    steps: int = _setting(0, "optimiser steps; 0 leaves it to --epochs")
+    epochs: float = _setting(1.0, "passes over the data", low=1e-6)
+    batch: int = _setting(32, "examples in one forward pass of one process", low=1, high=65_536)
+    accumulate: int = _setting(1, "forward passes in one optimiser step", low=1, high=4096)
+    optimiser: str = _setting("adamw", "optimiser", "adamw", "adam", "adamax", "sgd")
+    rate: float = _setting(1e-3, "peak learning rate", low=1e-12)
+    weight_decay: float = _setting(0.0, "weight decay")
+    schedule: str = _setting("linear", "course of the rate", "linear", "constant", "paper-vqa")
+    warmup: float = _setting(0.0, "share of the steps over which the rate rises", high=1)
+    clip: float = _setting(0.0, "largest gradient norm; 0 for no clipping")
+    dropout: float = _setting(0.0, "dropout", high=0.95)
+    keep_best: bool = _setting(False, "keep the epoch that is best on the validation share")
+    start_from: str = _setting("", "a shipped name or run folder whose weights to start from")
+
+    data: tuple[str, ...] = _setting((), "training files; without any, a generated world")
+    annotations: tuple[str, ...] = _setting((), "VQA annotation files for --data")
+    images: str = _setting("", "folder of photos")
+    features: tuple[str, ...] = _setting((), "bottom-up TSV or GQA HDF5 files, instead of photos")
+    train_split: str = _setting(
+        "all", "text: all, or k1, k2 … to keep one answer sentence; image: shifted or natural"
+    )
+    limit: int = _setting(0, "train on a fixed sample of this many questions; 0 for all")
+    validation: float = _setting(0.1, "share held out, without --test or for --keep-best", high=0.9)
+    test: tuple[str, ...] = _setting((), "held-out files")
+    test_ood: tuple[str, ...] = _setting((), "held-out files whose priors are changed")
+    transfer: tuple[str, ...] = _setting((), "held-out files from another data set")
+    transfer_images: str = _setting("", "folder of photos for --transfer")
+    test_limit: int = _setting(0, "score a fixed sample of each held-out set; 0 for all")
+    bias: float = _setting(0.9, "worlds: how often the shortcut is right, from 0 to 1", high=1)
+    bias_sentence: int = _setting(1, "worlds: the sentence that answers favour", low=1, high=20)
+
+    trunk: str = _setting(FROM_SCRATCH, "Hub name or folder of the passage or photo encoder")
+    adapted_layers: int = _setting(0, "text: top layers trained; 0 for the whole encoder", high=96)
+    lora_rank: int = _setting(0, "text: LoRA rank; 0 trains the layers in full", high=1024)
+    layers: int = _setting(2, "text: layers of a reader trained from scratch", low=1, high=48)
+    window: int = _setting(384, "text: tokens in a window", low=16, high=8192)
+    window_step: int = _setting(128, "text: tokens from one window to the next", low=1)
+    score_padding: bool = _setting(False, "text: pad to the window and let padding compete")
+    question_tokens: int = _setting(64, "longest question, in tokens", low=1, high=512)
+    width: int = _setting(64, "joint width of an image network or a reader from scratch", low=4)
+    question_trunk: str = _setting(FROM_SCRATCH, "image: Hub name or folder of question encoder")
+    word_width: int = _setting(32, "image: word embedding width of the GRU", low=1)
+    gru_width: int = _setting(64, "image: state width of the GRU", low=1)
+    gru_dropout: float = _setting(0.0, "image: dropout of the GRU", high=0.95)
+    scorer_width: int = _setting(32, "image: hidden width of the word scorer", low=1)
+    classifier_width: int = _setting(64, "image: hidden width of the classifier", low=1)
+    branch_width: int = _setting(64, "image: hidden width of the RUBi and CF branches", low=1)
+    block_width: int = _setting(64, "SMRL: width inside BLOCK fusion", low=1)
+    block_chunks: int = _setting(4, "SMRL: chunks of BLOCK fusion", low=1)
+    block_rank: int = _setting(3, "SMRL: rank of each chunk", low=1, high=64)
+    answers: int = _setting(3000, "image: most frequent answers kept", low=2)
+    standardise: bool = _setting(False, "image: scale features to the training mean and spread")
+    blind: bool = _setting(False, "image: train and answer without the photo")
+
+    device: str = _setting("auto", "where to train", "auto", "cpu", "cuda", "mps")
+    precision: str = _setting("no", "mixed precision", "no", "bf16", "fp16")
+    threads: int = _setting(0, "CPU threads; 0 leaves torch's choice", high=1024)
+    storage: str = _setting("float32", "type of the saved weights", "float32", "float16", "int8")
+
+    def __post_init__(self) -> None:
+        for setting in dataclasses.fields(self):
+            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        if self.method not in METHODS[self.task]:
+            choices = ", ".join(METHODS[self.task])
+            raise UserError(f"There is no {self.task} method {self.method!r}. Choose {choices}.")
+        if self.block_width % self.block_chunks:
+            raise UserError("--block-width must be a multiple of --block-chunks.")
+        if self.task == "text" and self.window < self.question_tokens + 8:
+            raise UserError("--window must be at least 8 more than --question-tokens.")
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
+        known = [setting.name for setting in dataclasses.fields(cls)]
+        for name in values:
+            if name not in known:
+                close = difflib.get_close_matches(name, known, n=1)
+                hint = f" Did you mean {close[0]!r}?" if close else ""
+                raise UserError(f"There is no setting {name!r}.{hint}")
+        return cls(**values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
+
+    def but(self, **changes: Any) -> "Settings":
+        return self.from_dict(vars(self) | changes)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
+    kind, rules, name = type(setting.default), setting.metadata, flag(setting.name)
+    if kind is tuple:
+        value = [value] if isinstance(value, str) else value
+        if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
+            raise UserError(f"{name} must be a list of file names, not {value!r}.")
+        return tuple(value)
+    if kind in (int, float) and type(value) in (int, float):
+        if not rules["low"] <= value <= rules["high"]:
+            bounds = f"from {rules['low']:,.12g} to {rules['high']:,.12g}"
+            raise UserError(f"{name} must be {bounds}, not {value}.")
+        if kind is float or value == math.floor(value):
+            return kind(value)
+    if type(value) is not kind:
+        wanted = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+        raise UserError(f"{name} must be {wanted[kind]}, not {value!r}.")
+    if rules["choices"] and value not in rules["choices"]:
+        raise UserError(f"{name} must be one of {', '.join(rules['choices'])}, not {value!r}.")
+    return value

@@ -1,0 +1,1 @@
+"""Generated data sets with a dial for their bias."""
