@@ -10,16 +10,7 @@ from alo.storage import replacing
 
 def read_text(path: Path, max_bytes: int | None = None) -> str:
     """The file's UTF-8 text, line ends untouched. `max_bytes` limits its unpacked size."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rb") as stream:
-            content = stream.read(-1 if max_bytes is None else max_bytes + 1)
-    except FileNotFoundError:
-        raise UserError(f"There is no file at {path}. Check the path.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise UserError(f"{path.name} is damaged or cut short. Copy or fetch it again.") from None
-    except OSError as error:
-        raise UserError(f"{path} cannot be read ({error.strerror}). Name a data file.") from None
+    content = _read_bytes(path, -1 if max_bytes is None else max_bytes + 1)
     if max_bytes is not None and len(content) > max_bytes:
         raise UserError(f"{path.name} holds over {size_text(max_bytes)}. Use a smaller file.")
     try:
@@ -28,10 +19,19 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
         raise UserError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8 or JSON.") from None
 
 
+def unpacked_size(path: Path, limit: int) -> int:
+    """The size in bytes. A gzipped file is unpacked only far enough to show it is over `limit`."""
+    return len(_read_bytes(path, limit + 1)) if is_gzipped(path) else path.stat().st_size
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 atomically, gzipped if the name ends in `.gz`."""
     content = text.encode()
-    if path.suffix.lower() == ".gz":
+    if is_gzipped(path):
         content = gzip.compress(content, compresslevel=6, mtime=0)
     try:
         with replacing(path) as scratch:
@@ -42,3 +42,15 @@ def write_text(path: Path, text: str) -> None:
 
 def size_text(count: int) -> str:
     return f"{count / 1e6:,.0f} MB" if count >= 1e6 else f"{count:,} bytes"
+
+
+def _read_bytes(path: Path, count: int) -> bytes:
+    try:
+        with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
+            return stream.read(count)
+    except FileNotFoundError:
+        raise UserError(f"There is no file at {path}. Check the path.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(f"{path.name} is damaged or cut short. Copy or fetch it again.") from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be read ({error.strerror}). Name a data file.") from None

@@ -51,13 +51,17 @@ def match_photos(folder: str | Path, image_ids: Iterable[str]) -> dict[str, Path
     return found
 
 
+def is_photo_name(name: str) -> bool:
+    return bool(_SUFFIX.search(name.lower()))
+
+
 def _photo_files(root: Path) -> Iterator[str]:
     inside = root.resolve()
     for parent, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name != "__MACOSX"]
         within = PurePosixPath(Path(parent).relative_to(root).as_posix())
         for name in names:
-            if _SUFFIX.search(name.lower()):
+            if is_photo_name(name):
                 path = Path(parent, name)
                 if not path.is_symlink() or path.resolve().is_relative_to(inside):
                     yield str(within / name)

@@ -1,6 +1,8 @@
 """Turn whatever a camera or an editor saved into an upright RGB picture."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +18,19 @@ _ADVICE = "Use a JPEG, PNG, WebP, HEIC, GIF or TIFF file."
 
 def open_photo(source: str | Path | BinaryIO) -> Image.Image:
     """The first frame, turned by its EXIF tag, with transparency laid over white."""
+    with _opened(source) as photo:
+        return upright_rgb(photo)
+
+
+def check_photo(source: str | Path | BinaryIO) -> None:
+    """Raise what `open_photo` would, in less time."""
+    with _opened(source) as photo:
+        photo.draft(None, (1, 1))  # a JPEG then decodes at an eighth of its size
+        photo.load()
+
+
+@contextmanager
+def _opened(source: str | Path | BinaryIO) -> Iterator[Image.Image]:
     from pillow_heif import register_heif_opener
 
     register_heif_opener()
@@ -26,7 +41,7 @@ def open_photo(source: str | Path | BinaryIO) -> Image.Image:
         ):
             if photo.width * photo.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            return upright_rgb(photo)
+            yield photo
     except Image.DecompressionBombError:
         limit = MAX_PIXELS // 1_000_000
         raise UserError(f"That photo has over {limit} megapixels. Scale it down first.") from None

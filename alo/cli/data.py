@@ -1,0 +1,166 @@
+"""`download`, `inspect` and `split`: fetch data sets, see their biases, and cut them."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alo.errors import UserError
+
+if TYPE_CHECKING:
+    from alo.data.examples import Dataset
+
+_TYPES_SHOWN = 12
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    download = commands.add_parser("download", help="fetch an official data set; resumable")
+    download.add_argument("dataset", nargs="?", metavar="DATASET", help="leave out to list them")
+    download.add_argument("--out", type=Path, metavar="DIR", help="default: data/DATASET")
+    download.add_argument("--mirror", metavar="URL", help="a folder with the same file names")
+    download.set_defaults(run=_download, show=_show_download)
+
+    inspect = commands.add_parser("inspect", help="show what a data file holds, and its biases")
+    _add_data_flags(inspect)
+    inspect.add_argument("--images", type=Path, metavar="DIR", help="check that the photos exist")
+    inspect.add_argument(
+        "--train", nargs="+", type=Path, metavar="F", help="learn the shortcut from these files"
+    )
+    inspect.set_defaults(run=_inspect, show=_show_inspection)
+
+    split = commands.add_parser("split", help="cut a data set into files that read back")
+    _add_data_flags(split)
+    split.add_argument(
+        "--by",
+        required=True,
+        choices=("sentence", "prior", "hold-out"),
+        help="the answer's sentence (text), changed answer priors (images), or article or photo",
+    )
+    split.add_argument("--out", required=True, type=Path, metavar="DIR")
+    split.add_argument("--share", type=float, help="test share (default: prior 1/3, hold-out 0.1)")
+    split.add_argument("--seed", type=int, default=0)
+    split.set_defaults(run=_split, show=_show_split)
+
+
+def _add_data_flags(parser: argparse.ArgumentParser) -> None:
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "type": Path, "metavar": "F"}
+    parser.add_argument("--data", required=True, help="question files, joined in order", **files)
+    parser.add_argument("--annotations", help="VQA answer files, unless they lie beside", **files)
+
+
+def _download(args: argparse.Namespace) -> dict[str, Any]:
+    from tqdm import tqdm
+
+    from alo.data.download import DATASETS, download
+
+    if args.dataset is None:
+        return {"datasets": DATASETS}
+    bars: dict[str, tqdm] = {}
+
+    def show_progress(name: str, done: int, total: int | None) -> None:
+        if name not in bars:
+            for bar in bars.values():
+                bar.close()
+            bars[name] = tqdm(desc=name, initial=done, total=total, unit="B", unit_scale=True)
+        bars[name].update(done - bars[name].n)
+
+    folder = args.out or Path("data", args.dataset)
+    try:
+        files = download(args.dataset, folder, mirror=args.mirror, on_progress=show_progress)
+    finally:
+        for bar in bars.values():
+            bar.close()
+    return {"dataset": args.dataset, "folder": str(folder), "files": list(map(str, files))}
+
+
+def _show_download(result: dict[str, Any]) -> str:
+    if "datasets" in result:
+        listed = result["datasets"].items()
+        return "\n".join(f"{name:<13} {', '.join(files)}" for name, files in listed)
+    return "\n".join(result["files"])
+
+
+def _inspect(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.data.audit import audit
+    from alo.data.formats import read_dataset
+    from alo.data.photo_folder import find_photos
+
+    dataset = read_dataset(args.data, args.annotations)
+    if args.images and dataset.task == "image":
+        find_photos(args.images, [example.image_id for example in dataset.examples])
+    return audit(dataset, read_dataset(args.train) if args.train else None) | {
+        "layout": dataset.layout,
+        "hash": dataset.digest,
+        "report": dataset.report.lines(),
+        "repaired": dataset.report.repaired,
+        "skipped": dataset.report.skipped,
+    }
+
+
+def _show_inspection(result: dict[str, Any]) -> str:
+    unit = "passages" if result["task"] == "text" else "photos"
+    lines = [
+        f"{result['name']} ({result['layout']} layout): "
+        f"{result['count']:,} questions on {result[unit]:,} {unit}",
+        *result["report"],
+        "",
+    ]
+    if result["task"] == "text":
+        lines.append("Sentence   Answers   Share   If even")
+        lines += [
+            "{label:>8} {count:>9,} {share:>7.1%} {even_share:>9.1%}".format(**position)
+            for position in result["positions"]
+        ]
+    else:
+        lines.append(f"{'Question type':<26}{'Count':>7}   Commonest answers")
+        for kind in result["question_types"][:_TYPES_SHOWN]:
+            answers = ", ".join("{answer} {share:.0%}".format(**one) for one in kind["answers"][:3])
+            lines.append(f"{kind['question_type']:<26}{kind['count']:>7,}   {answers}")
+    return "\n".join([*lines, "", result["summary"]])
+
+
+def _split(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.data.formats import read_dataset
+    from alo.data.writing import write_image_examples, write_text_examples
+
+    dataset = read_dataset(args.data, args.annotations)
+    is_text = dataset.task == "text"
+    parts = {
+        args.out / f"{name}.{'json' if is_text else 'jsonl'}": examples
+        for name, examples in _parts(dataset, args).items()
+        if examples
+    }
+    for path in parts:
+        if path.exists():
+            raise UserError(f"{path} exists already. Move it, or choose another --out.")
+    for path, examples in parts.items():
+        (write_text_examples if is_text else write_image_examples)(path, examples)
+    return {
+        "count": len(dataset.examples),
+        "report": dataset.report.lines(),
+        "files": [{"path": str(path), "count": len(examples)} for path, examples in parts.items()],
+    }
+
+
+def _parts(dataset: "Dataset", args: argparse.Namespace) -> dict[str, list[Any]]:
+    from alo.data.splits import changed_prior_split, hold_out, text_split
+
+    examples = dataset.examples
+    if args.by == "hold-out":
+        train, test = hold_out(examples, 0.1 if args.share is None else args.share, args.seed)
+        if not test:
+            raise UserError("Nothing was held out. Give several passages or photos, and a share.")
+    elif (args.by, dataset.task) == ("prior", "image"):
+        share = 1 / 3 if args.share is None else args.share
+        train, test = changed_prior_split(examples, share, args.seed)
+    elif (args.by, dataset.task) == ("sentence", "text"):
+        parts = {name: text_split(examples, name) for name in ("k1", "k2", "k3", "k4", "k5+")}
+        return parts | {"no-answer": [example for example in examples if not example.answers]}
+    else:
+        fitting = "sentence" if dataset.task == "text" else "prior"
+        raise UserError(f"--by {args.by} does not fit {dataset.task} data. Use --by {fitting}.")
+    return {"train": train, "test": test}
+
+
+def _show_split(result: dict[str, Any]) -> str:
+    files = ["{count:>9,}  {path}".format(**file) for file in result["files"]]
+    return "\n".join([*result["report"], *files])

@@ -1,0 +1,52 @@
+"""Write examples so that `read_dataset` gives them back unchanged."""
+
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from alo.data.examples import ImageExample, TextExample
+from alo.data.files import write_text
+
+
+def write_text_examples(path: str | Path, examples: Sequence[TextExample]) -> None:
+    """In SQuAD's layout, which other tools read too."""
+    articles = [
+        {
+            "title": title,
+            "paragraphs": [
+                {"context": passage, "qas": [_squad_question(example) for example in asked]}
+                for passage, asked in groupby(article, lambda example: example.passage)
+            ],
+        }
+        for title, article in groupby(examples, lambda example: example.article)
+    ]
+    version = "1.1" if all(example.answers for example in examples) else "v2.0"
+    write_text(Path(path), json.dumps({"version": version, "data": articles}) + "\n")
+
+
+def write_image_examples(path: str | Path, examples: Sequence[ImageExample]) -> None:
+    """As JSON Lines, the one layout with room for ten answers and for head and tail."""
+    records = (
+        {
+            "format_version": 1,
+            "id": example.id,
+            "photo": example.image_id,
+            "question": example.question,
+            "answers": example.answers,
+            "question_type": example.question_type,
+            "answer_type": example.answer_type,
+            "rarity": example.rarity,
+        }
+        for example in examples
+    )
+    write_text(Path(path), "".join(json.dumps(record) + "\n" for record in records))
+
+
+def _squad_question(example: TextExample) -> dict[str, object]:
+    return {
+        "id": example.id,
+        "question": example.question,
+        "answers": [{"text": one.text, "answer_start": one.start} for one in example.answers],
+        "is_impossible": not example.answers,
+    }
