@@ -1,0 +1,121 @@
+"""The paper's printed scores, kept apart from ours."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+
+from alo.evidence.results import Series
+from alo.storage import shipped_folder
+
+CITATION = (
+    "Ma et al., Adaptive Loose Optimization for Robust Question Answering, arXiv:2305.03971, 2023"
+)
+HARMONIC_MEAN = "harmonic mean"
+TABLES = {
+    2: "VQA v2 and GQA-OOD validation sets, accuracy",
+    3: "VQA v2 and GQA-OOD test sets, accuracy",
+    4: "VQA-CP v1 and v2, accuracy",
+    6: "SQuAD dev questions answered in later sentences, F1",
+    7: "SQuAD dev questions answered in the first sentence, F1",
+    8: "all SQuAD dev questions, F1",
+}
+
+# What, ours, the paper's.
+SCALE = (
+    (
+        "Text model",
+        "MiniLM-L6: 6 layers of width 384, frozen, with LoRA on the top layers",
+        "BERT-base: 12 layers of width 768, fully trained",
+    ),
+    (
+        "Text data",
+        "A rebuilt copy of SQuAD 1.1’s training set; the official dev set",
+        "SQuAD 1.1",
+    ),
+    (
+        "Photo model",
+        "Narrower BUTD and SMRL on regions of DINOv2-small patches",
+        "BUTD and SMRL on 36 or more Faster R-CNN regions",
+    ),
+    (
+        "Photo data",
+        "23,043 VQA questions (shifted priors) or 34,805 (natural), most with one answer, so our "
+        "score is not official VQA accuracy; GQA is a transfer test only",
+        "The whole of VQA-CP v1 and v2, VQA v2 and GQA, with a model trained on each",
+    ),
+    (
+        "Clipping",
+        "None or seldom, so that γ acts; the clipping study tries the paper’s norms",
+        "Norm 1.0 for text and 0.25 for photos",
+    ),
+    ("Seeds", "Several a cell, paired, with controls", "One a cell, with no control"),
+)
+
+# Our training and test set → the paper's nearest test set and part. Our shift follows VQA-CP v1.
+_NEAREST_PHOTO_TEST = {
+    ("shifted", "test_ood"): ("VQA-CP v1 test", ""),
+    ("natural", "test_id"): ("VQA v2 val", ""),
+    ("natural", "gqa_head"): ("GQA-OOD test", "head"),
+    ("natural", "gqa_tail"): ("GQA-OOD test", "tail"),
+}
+
+
+@dataclass(frozen=True)
+class PaperResult:
+    """One printed pair, from one seed. `doubt` says why it may be a misprint."""
+
+    table: int
+    task: str
+    backbone: str
+    method: str
+    trained_on: str
+    tested_on: str
+    part: str
+    baseline: float
+    alo: float
+    doubt: str
+
+    @property
+    def delta(self) -> float:
+        return round(self.alo - self.baseline, 2)
+
+
+@cache
+def paper_results() -> tuple[PaperResult, ...]:
+    with (shipped_folder("assets") / "paper_results.csv").open(encoding="utf-8", newline="") as file:
+        return tuple(
+            PaperResult(
+                table=int(row["table"]),
+                task=row["task"],
+                backbone=row["backbone"],
+                method=row["method"],
+                trained_on=row["trained_on"],
+                tested_on=row["tested_on"],
+                part=row["part"],
+                baseline=float(row["baseline"]),
+                alo=float(row["alo"]),
+                doubt=row["doubt"],
+            )
+            for row in csv.DictReader(file)
+        )
+
+
+def nearest_in_paper(series: Series) -> PaperResult | None:
+    """The paper's cell for the same method on its nearest data, if it has one."""
+    setup = series.setup
+    if setup.task == "text":
+        return _index().get(("text", setup.method, setup.train_split, series.test_split))
+    whole, _, answer_type = series.test_split.partition(":")
+    if nearest := _NEAREST_PHOTO_TEST.get((setup.train_split, whole)):
+        return _index().get((setup.backbone, setup.method, nearest[0], answer_type or nearest[1]))
+    return None
+
+
+@cache
+def _index() -> dict[tuple[str, str, str, str], PaperResult]:
+    return {
+        ("text", one.method, one.trained_on, one.tested_on)
+        if one.task == "text"
+        else (one.backbone, one.method, one.tested_on, one.part): one
+        for one in paper_results()
+    }

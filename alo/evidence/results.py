@@ -1,0 +1,97 @@
+"""A sweep's scores, gathered by seed so that twins can be paired."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MAIN, LAG, REFERENCE, CLIPPING = "main", "lag", "reference", "clipping"
+BASELINE, ALO = "baseline", "alo"
+CONTROLS = ("constant-gamma", "shuffled-gamma")
+ARMS = (BASELINE, ALO, *CONTROLS)
+TASKS = ("text", "image")
+ID, OOD = "id", "ood"
+
+# A model trained on sentence 2 or 3 has no ID test set: the later sentences mix both kinds.
+_ROLES = {
+    "all": {"all": ID},
+    "k1": {"first_sentence": ID, "later_sentences": OOD},
+    "k2": {"first_sentence": OOD},
+    "k3": {"first_sentence": OOD},
+    # `natural` trains on both sides of the shift, so only another data set is new to it.
+    "natural": {"test_id": ID, "gqa_tail": OOD},
+}
+_ROLES_BY_NAME = {"id": ID, "test_id": ID, "ood": OOD, "test_ood": OOD}
+
+
+class Setup(NamedTuple):
+    """All that twins have in common, but for the seed."""
+
+    task: str
+    backbone: str
+    method: str
+    train_split: str
+    optimiser: str = ""
+    clip: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One arm of one set-up on one test set: a score a seed, and means over those runs."""
+
+    study: str
+    setup: Setup
+    arm: str
+    lag: int | None
+    test_split: str
+    scores: Mapping[int, float]
+    count: int | None = None
+    mean_gamma: float | None = None
+    clipped_share: float | None = None
+    grad_norm: float | None = None
+
+    @property
+    def mean(self) -> float:
+        return sum(self.scores.values()) / len(self.scores)
+
+    @property
+    def role(self) -> str | None:
+        """ID or OOD for the set-up's two headline test sets, and None for the others."""
+        own = _ROLES.get(self.setup.train_split, {})
+        if self.test_split in (ID, OOD) or not own:
+            return _ROLES_BY_NAME.get(self.test_split)
+        return own.get(self.test_split)
+
+
+class Results:
+    """Every series of one table. Compared by identity, so that it can be a cache's key."""
+
+    def __init__(self, series: Iterable[Series]) -> None:
+        self.series = tuple(series)
+        self._arms: dict[tuple[str, Setup, str], dict[str, Series]] = {}
+        self._tests: dict[tuple[str, Setup, str, int | None], dict[str, Series]] = {}
+        for one in self.series:
+            arms = self._arms.setdefault((one.study, one.setup, one.test_split), {})
+            arms.setdefault(one.arm, one)
+            tests = self._tests.setdefault((one.study, one.setup, one.arm, one.lag), {})
+            tests[one.test_split] = one
+
+    def study(self, name: str) -> list[Series]:
+        """A study's series. `main` takes in studies with a name of the user's own."""
+        if name == MAIN:
+            return [one for one in self.series if one.study not in (LAG, REFERENCE, CLIPPING)]
+        return [one for one in self.series if one.study == name]
+
+    def twin(self, series: Series, arm: str = BASELINE) -> Series | None:
+        """The same set-up and test set in another arm: from the same study, else from `main`."""
+        for study in (series.study, MAIN):
+            if found := self._arms.get((study, series.setup, series.test_split), {}).get(arm):
+                return found
+        return None
+
+    def tests(self, series: Series) -> Mapping[str, Series]:
+        """The same runs on each of their test sets."""
+        return self._tests[series.study, series.setup, series.arm, series.lag]
+
+    def in_role(self, series: Series, role: str) -> Series | None:
+        """The same runs on their ID or their OOD test set."""
+        return next((one for one in self.tests(series).values() if one.role == role), None)
