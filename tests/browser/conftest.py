@@ -1,0 +1,186 @@
+"""Real servers, and a Chromium page that fails its test on any console error or outside request.
+
+- `server`: the app, started once with `python app.py`. `start_server(...)` starts another.
+- `page`: a blank Playwright page, 1280 px wide. `visit(tab, **query)` opens the app in it.
+- `problems`: what the page did wrong so far. A test that provokes one asserts it and clears it.
+- `check_look(selector)`: light and dark, wide and at 390 px: no sideways scroll, and nothing
+  serious from axe-core inside `selector`. With $ALO_SCREENSHOTS set, it saves pictures there.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 180  # seconds; only a failing test waits this long
+WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
+
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    port: int
+    log: Path
+    temporary: Path  # its $TMPDIR
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def wait_for_port(self):
+        deadline = time.monotonic() + PATIENCE
+        while "ALO Lab is at" not in self.log.read_text("utf-8"):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                pytest.fail(f"The app did not start:\n{self.log.read_text('utf-8')}")
+            time.sleep(0.1)
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _start(stack, folder, *flags, env=None, cwd=ROOT, python=sys.executable, port=None):
+    port, log, temporary = port or _free_port(), folder / "server.log", folder / "tmp"
+    temporary.mkdir()
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [python, "app.py", "--port", str(port), *flags],
+            cwd=cwd,
+            env=os.environ | {"TMPDIR": str(temporary)} | (env or {}),
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    server = Server(process, port, log, temporary)
+    stack.callback(server.stop)
+    server.wait_for_port()
+    return server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with ExitStack() as stack:
+        yield _start(stack, tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """`start_server(*flags, env=, cwd=, python=, port=)`; it stops when the test ends."""
+    with ExitStack() as stack:
+        yield lambda *flags, **options: _start(
+            stack, tmp_path_factory.mktemp("server"), *flags, **options
+        )
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        names = ("chromium", "chromium-browser", "google-chrome")
+        found = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+        if not Path(found).exists():
+            pytest.fail(
+                "The browser tests need Chromium. Install it with your system's package manager, "
+                f"or run: {sys.executable} -m playwright install chromium",
+                pytrace=False,
+            )
+        chromium = playwright.chromium.launch(executable_path=found)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def problems():
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def page(browser, problems):
+    def is_outside(url):
+        address = urlsplit(url)
+        return address.scheme in ("http", "https") and address.hostname != "127.0.0.1"
+
+    def refuse(route):
+        problems.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def note(message):
+        if message.type == "error":
+            problems.append(f"console error: {message.text} {message.location['url']}")
+
+    context = browser.new_context(viewport=WIDE, permissions=["clipboard-read", "clipboard-write"])
+    context.set_default_timeout(1000 * PATIENCE)
+    context.route(is_outside, refuse)
+    context.on("console", note)
+    context.on("weberror", lambda error: problems.append(f"script error: {error.error}"))
+    yield context.new_page()
+    # Closing cuts the page's open streams, which is no fault of the app.
+    context.remove_listener("console", note)
+    context.close()
+
+
+@pytest.fixture
+def visit(page, server):
+    def open_app(tab="passages", **query):
+        page.goto(f"{server.url}/?{urlencode({'tab': tab} | query)}")
+        expect(page.locator(f"#tab-{tab}")).to_be_visible()
+        return page
+
+    return open_app
+
+
+@pytest.fixture
+def check_look(page, request):
+    def check(selector):
+        for size, dark in ((PHONE, True), (PHONE, False), (WIDE, True), (WIDE, False)):
+            page.set_viewport_size(size)
+            page.emulate_media(color_scheme="dark" if dark else "light")
+            page.evaluate("(dark) => document.body.classList.toggle('dark', dark)", dark)
+            page.evaluate(_SETTLE)
+            name = f"{size['width']}-{'dark' if dark else 'light'}"
+            if folder := os.environ.get("ALO_SCREENSHOTS"):
+                page.screenshot(
+                    path=Path(folder, f"{request.node.name}-{name}.png"), full_page=True
+                )
+            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+            if dark == (size is PHONE):  # once for each width and each shade
+                found = Axe().run(page, selector).response["violations"]
+                serious = [
+                    (one["id"], node["html"][:200], node["failureSummary"])
+                    for one in found
+                    if one["impact"] in ("serious", "critical")
+                    for node in one["nodes"]
+                ]
+                assert not serious, name
+
+    return check
+
+
+# Colours that are still fading would be measured half way.
+_SETTLE = """async () => {
+    await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+    for (const one of document.getAnimations()) if (one instanceof CSSTransition) one.finish();
+}"""
