@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from alo.evidence.effects import Comparison, compare
-from alo.evidence.results import BASELINE, ID, MAIN, OOD, REFERENCE, Results, Series
+from alo.evidence.results import AGAINST_PRIOR, BASELINE, ID, MAIN, OOD, REFERENCE, Results, Series
 from alo.evidence.wording import display_order
 
-AGAINST_PRIOR = "against-prior"
 MOSTLY = 0.5
 
 

@@ -82,7 +82,9 @@ class PaperResult:
 
 @cache
 def paper_results() -> tuple[PaperResult, ...]:
-    with (shipped_folder("assets") / "paper_results.csv").open(encoding="utf-8", newline="") as file:
+    with (shipped_folder("assets") / "paper_results.csv").open(
+        encoding="utf-8", newline=""
+    ) as file:
         return tuple(
             PaperResult(
                 table=int(row["table"]),

@@ -10,6 +10,7 @@ CONTROLS = ("constant-gamma", "shuffled-gamma")
 ARMS = (BASELINE, ALO, *CONTROLS)
 TASKS = ("text", "image")
 ID, OOD = "id", "ood"
+BLIND, AGAINST_PRIOR = REFERENCE_METHODS = ("blind", "against-prior")
 
 # A model trained on sentence 2 or 3 has no ID test set: the later sentences mix both kinds.
 _ROLES = {
@@ -41,7 +42,7 @@ class Series:
     study: str
     setup: Setup
     arm: str
-    lag: int | None
+    lag: int | None  # None for a baseline
     test_split: str
     scores: Mapping[int, float]
     count: int | None = None
@@ -67,11 +68,8 @@ class Results:
 
     def __init__(self, series: Iterable[Series]) -> None:
         self.series = tuple(series)
-        self._arms: dict[tuple[str, Setup, str], dict[str, Series]] = {}
         self._tests: dict[tuple[str, Setup, str, int | None], dict[str, Series]] = {}
         for one in self.series:
-            arms = self._arms.setdefault((one.study, one.setup, one.test_split), {})
-            arms.setdefault(one.arm, one)
             tests = self._tests.setdefault((one.study, one.setup, one.arm, one.lag), {})
             tests[one.test_split] = one
 
@@ -83,8 +81,9 @@ class Results:
 
     def twin(self, series: Series, arm: str = BASELINE) -> Series | None:
         """The same set-up and test set in another arm: from the same study, else from `main`."""
+        lag = None if arm == BASELINE else series.lag or 1
         for study in (series.study, MAIN):
-            if found := self._arms.get((study, series.setup, series.test_split), {}).get(arm):
+            if found := self._tests.get((study, series.setup, arm, lag), {}).get(series.test_split):
                 return found
         return None
 

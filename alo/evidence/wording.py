@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from alo.evidence.results import Series
+from alo.evidence.results import AGAINST_PRIOR, Series
 from alo.evidence.statistics import Estimate, Tally
 
 # Each mapping is also the order in which rows are shown. Unknown codes follow, as typed.
 TASKS = {"text": "Text", "image": "Photos"}
 METRICS = {"text": "F1", "image": "accuracy"}
 ROLES = {"ood": "OOD", "id": "ID"}
-BACKBONES = {"minilm": "MiniLM", "bert-base": "BERT-base", "butd": "BUTD", "smrl": "SMRL"}
+BACKBONES = {
+    "minilm": "MiniLM",
+    "tiny": "Tiny BERT",
+    "bert-base": "BERT-base",
+    "butd": "BUTD",
+    "smrl": "SMRL",
+}
 METHODS = {
     "plain": "Plain",
     "bias-product": "Bias Product",
@@ -58,7 +64,7 @@ def rank(names: dict[str, str], code: str) -> tuple[int, str]:
     return (list(names).index(code) if code in names else len(names), code)
 
 
-def test_name(test_split: str) -> str:
+def split_name(test_split: str) -> str:
     whole, _, answer_type = test_split.partition(":")
     return name(TEST_SPLITS, whole) + (f", {answer_type}" if answer_type else "")
 
@@ -91,7 +97,7 @@ def model_name(series: Series) -> str:
     """`Learned-Mixin` or `BUTD RUBi`."""
     setup = series.setup
     method = name(METHODS, setup.method)
-    if setup.task == "text" or setup.method == "against-prior":
+    if setup.task == "text" or setup.method == AGAINST_PRIOR:
         return method
     return f"{name(BACKBONES, setup.backbone)} {method}".strip()
 
