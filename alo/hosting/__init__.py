@@ -1,0 +1,1 @@
+"""Putting the app on a Hugging Face Space."""

@@ -1,0 +1,31 @@
+"""The README's YAML header, which configures a Space. A fault in it shows only after a build."""
+
+from pathlib import Path
+
+from huggingface_hub import metadata_load
+from packaging.requirements import Requirement
+from yaml import YAMLError
+
+from alo.errors import UserError
+from alo.features.trunks import SHIPPED_TRUNKS
+
+
+def check_header(root: Path) -> None:
+    try:
+        header = metadata_load(root / "README.md") or {}
+    except (OSError, ValueError, YAMLError):
+        raise UserError("README.md must start with a Space header in YAML.") from None
+    lines = (root / "requirements.txt").read_text("utf-8").splitlines()
+    gradio = next(Requirement(line) for line in lines if line.startswith("gradio")).specifier
+    preloaded = {str(line).partition(" ")[0] for line in header.get("preload_from_hub") or ()}
+    python = str(header.get("python_version")).split(".")
+    needs = {
+        "sdk: gradio": header.get("sdk") == "gradio",
+        "app_file: app.py": header.get("app_file") == "app.py",
+        f"an sdk_version in {gradio}": str(header.get("sdk_version")) in gradio,
+        "a python_version of 3.11 or newer": all(map(str.isdecimal, python))
+        and tuple(map(int, python)) >= (3, 11),
+        **{f"{trunk} in preload_from_hub": trunk in preloaded for trunk in SHIPPED_TRUNKS},
+    }
+    if lacking := [need for need, met in needs.items() if not met]:
+        raise UserError(f"The Space header in README.md needs {'; '.join(lacking)}.")
