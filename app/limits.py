@@ -1,6 +1,7 @@
 """What one visitor may ask of the server. Spaces are public, so their limits are tighter."""
 
 import os
+import threading
 from dataclasses import dataclass
 
 from alo.errors import UserError
@@ -14,6 +15,7 @@ class Limits:
     waiting_requests: int
     stored_photos: int  # uploads kept for further questions, over all visitors
     upload_minutes: int  # how long an uploaded file stays on disk
+    stored_megabytes: int  # of uploaded files, over all visitors; the oldest make way
 
 
 LOCAL = Limits(
@@ -23,6 +25,7 @@ LOCAL = Limits(
     waiting_requests=512,
     stored_photos=200,
     upload_minutes=180,
+    stored_megabytes=2000,
 )
 HOSTED = Limits(
     upload_megabytes=30,
@@ -31,7 +34,13 @@ HOSTED = Limits(
     waiting_requests=256,
     stored_photos=100,
     upload_minutes=60,
+    stored_megabytes=600,
 )
+
+# A comparison is checked as it arrives, and only then waits for its turn at the models.
+# So a refusal never stands in line.
+OPEN_COMPARISONS = 64
+turn = threading.BoundedSemaphore(2)
 
 
 def on_spaces() -> bool:

@@ -4,14 +4,18 @@ import os
 import secrets
 import signal
 import sys
+import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from alo.errors import UserError
 
-from . import limits, theme, warmup
+from . import limits, theme, warmup, zero_gpu
+from .guard import Guard
 from .page import build_page
 
 _SESSIONS = 500  # beyond these, the visitor who has been idle longest is forgotten
@@ -26,6 +30,7 @@ def launch(
 ) -> gr.Blocks:
     """Open the port and return. The models go on loading in the background."""
     host = host or ("0.0.0.0" if limits.on_spaces() else "127.0.0.1")
+    zero_gpu.declare()
     page = build_page()
     try:
         page.launch(
@@ -37,6 +42,8 @@ def launch(
             auth_message="Type any name, and the password that your host gave you.",
             max_file_size=f"{limits.current().upload_megabytes}mb",
             state_session_capacity=_SESSIONS,
+            max_threads=limits.OPEN_COMPARISONS + 40,
+            app_kwargs={"middleware": [Middleware(Guard)]},
             prevent_thread_lock=True,
             quiet=True,
             footer_links=["api"],
@@ -49,6 +56,7 @@ def launch(
     except OSError:
         where = f"{host}, port {port}" if port else host
         raise UserError(f"Cannot listen on {where}. Try another --port or --host.") from None
+    page.share = False  # the tunnel stays open, but scripts come from here and not from a CDN
     warmup.start()
     return page
 
@@ -56,12 +64,17 @@ def launch(
 def serve(**options: Any) -> dict[str, Any]:
     """Run until Ctrl-C. `options` are those of `launch`."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    page = launch(**options)
-    addresses = {"url": page.local_url, "share_url": page.share_url}
-    print("ALO Lab is at", " and ".join(filter(None, addresses.values())), file=sys.stderr)
     # Hosts stop a server with SIGTERM. Ending as for Ctrl-C removes visitors' files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    page.block_thread()
+    with (
+        # Gradio hands out whatever is in its folder, which by default all its apps share.
+        tempfile.TemporaryDirectory(prefix="alo-uploads-") as os.environ["GRADIO_TEMP_DIR"],
+        redirect_stdout(sys.stderr),
+    ):
+        page = launch(**options)
+        addresses = {"url": page.local_url, "share_url": page.share_url}
+        print("ALO Lab is at", " and ".join(filter(None, addresses.values())), flush=True)
+        page.block_thread()
     return addresses
 
 

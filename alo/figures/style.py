@@ -5,6 +5,7 @@ uses pyplot or changes `rcParams` for longer than a locked save.
 """
 
 import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ MUTED = "#596474"
 RULE = "#D9DDE3"
 
 FORMATS = ("png", "svg", "pdf")
-SLIDE = (13.33, 7.5)  # inches, 16:9
+SLIDE = (40 / 3, 7.5)  # inches, 16:9
 
 # matplotlib brings the first. The others, where installed, fill in the scripts that it lacks.
 _FONTS = (
@@ -41,6 +42,8 @@ _FONTS = (
     "Noto Sans Devanagari",
     "Segoe UI Emoji",
 )
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _lock = threading.Lock()
 
@@ -77,6 +80,7 @@ def figure_bytes(figure: "Figure", file_format: str) -> bytes:
     saved = io.BytesIO()
     with _typesetting():
         for text in figure.findobj(Text):
+            text.set_text(_printable(text.get_text()))
             text.set_parse_math(False)
             text.set_fontfamily(_font_families())
         figure.savefig(saved, format=file_format, dpi=144)
@@ -94,9 +98,13 @@ def text_width(text: str, size: float) -> float:
         # Spaces at either end have no ink, so they are measured between two bars.
         fenced, fence = (
             text_to_path.get_text_width_height_descent(one, font, ismath=False)[0]
-            for one in (f"|{text}|", "||")
+            for one in (f"|{_printable(text)}|", "||")
         )
     return fenced - fence
+
+
+def _printable(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
 
 
 @contextmanager

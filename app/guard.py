@@ -1,0 +1,90 @@
+"""What Gradio would allow any visitor, and this server does not.
+
+Gradio fetches a web address that is given in the place of a file, reads a request of any size,
+and keeps uploads by age alone.
+"""
+
+import contextlib
+import json
+from pathlib import Path
+
+from anyio import to_thread
+from gradio.utils import get_upload_folder
+from gradio_client.utils import is_file_obj, is_http_url_like, traverse
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from . import limits
+
+MAX_REQUEST_BYTES = 4_000_000  # of anything but an upload
+_UNUSED_ROUTES = ("deep_link", "process_recording", "proxy=")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        route = scope.get("path", "").partition("/gradio_api/")[2]
+        address = route[len("file=") :] if route.startswith("file") else ""
+        if route.startswith(_UNUSED_ROUTES) or is_http_url_like(address):
+            await _refusal(403, "This server does not offer that.")(scope, receive, send)
+        elif scope.get("method") != "POST":
+            await self.app(scope, receive, send)
+        elif route == "upload":
+            await self._upload(scope, receive, send)
+        else:
+            await self._call(scope, receive, send)
+
+    async def _upload(self, scope: Scope, receive: Receive, send: Send) -> None:
+        allowed = limits.current()
+        if int(Request(scope).headers.get("content-length", 0)) > allowed.stored_megabytes * 2**20:
+            message = f"That is too much. A file may have {allowed.upload_megabytes} MB."
+            return await _refusal(413, message)(scope, receive, send)
+        await self.app(scope, receive, send)
+        await to_thread.run_sync(trim, Path(get_upload_folder()), allowed.stored_megabytes * 2**20)
+
+    async def _call(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = bytearray()
+        while True:
+            part = await receive()
+            body += part.get("body", b"")
+            if len(body) > MAX_REQUEST_BYTES:
+                message = f"That text has over {MAX_REQUEST_BYTES // 10**6} MB. Shorten it."
+                return await _refusal(413, message)(scope, receive, send)
+            if not part.get("more_body"):
+                break
+        if _names_a_web_file(body):
+            message = "Send the file itself. This server does not fetch web addresses."
+            return await _refusal(400, message)(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self.app(scope, replay, send)
+
+
+def trim(folder: Path, max_bytes: int) -> None:
+    """Drop the oldest uploads beyond `max_bytes`. Each lies in a folder of its own."""
+    with contextlib.suppress(FileNotFoundError):  # another upload is tidying too
+        files = [(path.stat(), path) for path in folder.glob("*/*") if path.is_file()]
+        used = 0
+        for status, path in sorted(files, key=lambda one: -one[0].st_mtime):
+            used += status.st_size
+            if used > max_bytes:
+                path.unlink()
+                with contextlib.suppress(OSError):  # it holds the same file under another name
+                    path.parent.rmdir()
+
+
+def _names_a_web_file(body: bytearray) -> bool:
+    files: list[dict] = []
+    with contextlib.suppress(ValueError, RecursionError):  # Gradio refuses these itself
+        traverse(json.loads(body), files.append, is_file_obj)
+    return any(is_http_url_like(file["path"]) for file in files)
+
+
+def _refusal(status: int, message: str) -> JSONResponse:
+    return JSONResponse({"error": message, "detail": message}, status)

@@ -1,0 +1,30 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from alo.errors import UserError
+from app import limits, photo_store
+
+
+def test_a_large_photo_is_kept_small_and_remembers_its_size():
+    photo = photo_store.fetch(photo_store.keep(Image.new("RGB", (6400, 2), "red")))
+
+    assert (photo.image.size, photo.full_size) == ((photo_store.MAX_SIDE, 1), (6400, 2))
+
+
+def test_the_oldest_photos_make_way(monkeypatch):
+    monkeypatch.setattr(limits, "current", lambda: replace(limits.LOCAL, stored_photos=2))
+
+    keys = [photo_store.keep(Image.new("RGB", (4, 4), (grey,) * 3)) for grey in (1, 2, 1, 3)]
+
+    assert {path.stem for path in photo_store._path("any").parent.iterdir()} == set(keys[2:])
+    with pytest.raises(UserError, match="Upload it again"):
+        photo_store.fetch(keys[1])
+
+
+def test_a_key_is_never_a_path(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "private.png")
+
+    with pytest.raises(UserError):
+        photo_store.fetch(str(tmp_path / "private"))
