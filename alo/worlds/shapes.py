@@ -1,0 +1,50 @@
+"""Coloured shapes on white paper, one to a cell."""
+
+import functools
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw
+
+from alo.worlds.pixels import CELL, COLUMNS, ROWS
+
+SHAPES = ("circle", "square", "triangle", "cross")
+COLOURS = {"red": "#d7301f", "yellow": "#f2c80f", "green": "#1a9850", "blue": "#2166d1"}
+RADII = (23, 25, 27)
+_SMOOTHING = 4  # Pillow does not smooth edges, so shapes are drawn larger and shrunk
+
+
+class Thing(NamedTuple):
+    shape: str
+    colour: str
+    radius: int
+
+
+Scene = tuple[Thing | None, ...]  # the cells, row by row
+
+
+def draw_scene(scene: Scene, zoom: int = 1) -> Image.Image:
+    side = CELL * zoom
+    picture = Image.new("RGB", (COLUMNS * side, ROWS * side))
+    for index, thing in enumerate(scene):
+        picture.paste(draw_cell(thing, zoom), (index % COLUMNS * side, index // COLUMNS * side))
+    return picture
+
+
+@functools.cache
+def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
+    scale = zoom * _SMOOTHING
+    cell = Image.new("RGB", (CELL * scale, CELL * scale), "white")
+    if thing:
+        pen, fill = ImageDraw.Draw(cell), COLOURS[thing.colour]
+        middle, radius = CELL * scale / 2, thing.radius * scale
+        low, high, arm = middle - radius, middle + radius, radius / 3.5
+        if thing.shape == "circle":
+            pen.circle((middle, middle), radius * 0.9, fill)
+        elif thing.shape == "square":
+            pen.rectangle((low, low, high, high), fill)
+        elif thing.shape == "triangle":
+            pen.polygon([(middle, low), (high, high), (low, high)], fill)
+        else:
+            pen.rectangle((low, middle - arm, high, middle + arm), fill)
+            pen.rectangle((middle - arm, low, middle + arm, high), fill)
+    return cell.reduce(_SMOOTHING)

@@ -1,0 +1,35 @@
+"""What both worlds share: their shape, and the meaning of the bias dial."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+
+SIZES = {"train": 4000, "id": 400, "ood": 400}
+
+Choice = TypeVar("Choice")
+
+
+@dataclass(frozen=True)
+class World:
+    train: list[Any]
+    test_id: list[Any]
+    test_ood: list[Any]
+    features: dict[str, np.ndarray] | None = None  # pictures: image id -> (R, W)
+    scenes: dict[str, Any] = field(default_factory=dict)  # pictures: image id -> Scene
+
+
+def biased_choice(
+    random: Random, choices: Sequence[Choice], favoured: Choice, bias: float, split: str
+) -> Choice:
+    """A fair draw, except that a share `bias` of draws is fixed.
+
+    Those take the favoured choice in training and in the ID test, and avoid it in the OOD test.
+    """
+    if random.random() >= bias:
+        return random.choice(choices)
+    if split != "ood":
+        return favoured
+    return random.choice([choice for choice in choices if choice != favoured])
