@@ -71,6 +71,17 @@ def references(results: Results, like: Series) -> list[Series]:
     ]
 
 
+def prior_rows(results: Results) -> list[Series]:
+    """The OOD series of the photo baselines that have references, and then of those."""
+    rows: list[Series] = []
+    shown: dict[Series, None] = {}
+    for bias in biases(results, "image"):
+        if found := references(results, bias.ood):
+            rows += [bias.ood, *(one.ood.series for one in bias.recoveries)]
+            shown |= dict.fromkeys(one for one in found if results.in_role(one, ID))
+    return [*sorted(rows, key=display_order), *shown] if shown else []
+
+
 def _recovery(results: Results, ood: Series, plain: Series, plain_id: Series) -> Recovery | None:
     own_id = results.in_role(ood, ID)
     gain, cost = compare(ood, plain), compare(own_id, plain_id) if own_id else None

@@ -96,6 +96,16 @@ def lag_effects(results: Results, task: str) -> list[Comparison]:
     return headline(comparisons(results, chosen))
 
 
+def id_and_ood(results: Results) -> list[tuple[Comparison, Comparison]]:
+    """ALO against its baseline on the ID and the OOD test set, for the set-ups that have both."""
+    effects = {one.series: one for task in TASKS for one in alo_effects(results, task)}
+    return [
+        (effects[usual], one)
+        for series, one in effects.items()
+        if series.role == OOD and (usual := results.in_role(series, ID)) and usual in effects
+    ]
+
+
 def records(results: Results, series: Iterable[Series]) -> list[dict[str, Any]]:
     """What `alo results` lists. A baseline is its own twin: its delta is 0."""
     listed = []

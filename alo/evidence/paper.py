@@ -3,8 +3,10 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
+from statistics import median
 
 from alo.evidence.results import Series
+from alo.evidence.wording import BACKBONES, METHODS, TRAIN_SPLITS, signed
 from alo.storage import shipped_folder
 
 CITATION = (
@@ -79,6 +81,19 @@ class PaperResult:
     def delta(self) -> float:
         return round(self.alo - self.baseline, 2)
 
+    @property
+    def model(self) -> str:
+        return f"{BACKBONES[self.backbone]} {METHODS[self.method]}"
+
+    @property
+    def heading(self) -> str:
+        """Its column in the paper's table."""
+        if self.tested_on == HARMONIC_MEAN:
+            return "Harmonic mean"
+        if self.task == "text":
+            return f"Trained on {TRAIN_SPLITS[self.trained_on]}"
+        return f"{self.tested_on}, {self.part or 'all'}"
+
 
 @cache
 def paper_results() -> tuple[PaperResult, ...]:
@@ -100,6 +115,16 @@ def paper_results() -> tuple[PaperResult, ...]:
             )
             for row in csv.DictReader(file)
         )
+
+
+def paper_summary() -> str:
+    deltas = [one.delta for one in paper_results() if one.tested_on != HARMONIC_MEAN]
+    return (
+        f"The paper reports one seed a cell and no control. ALO is ahead in "
+        f"{sum(delta > 0 for delta in deltas)} of its {len(deltas)} cells and behind in "
+        f"{sum(delta < 0 for delta in deltas)}; the median difference is "
+        f"{signed(median(deltas))} points."
+    )
 
 
 def nearest_in_paper(series: Series) -> PaperResult | None:

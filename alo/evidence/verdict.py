@@ -93,11 +93,11 @@ def _bias(found: Sequence[Bias]) -> str:
     clauses = []
     for bias in found:
         setup = bias.ood.setup
+        backbone = wording.name(wording.BACKBONES, setup.backbone) or "training"
         clauses.append(
-            f"{_ON[setup.task]}, plain {wording.name(wording.BACKBONES, setup.backbone)} "
-            f"trained on {wording.name(wording.TRAIN_SPLITS, setup.train_split)} scores "
+            f"{_ON[setup.task]}, plain {backbone}{wording.trained_on(bias.ood, ' ')} scores "
             f"{bias.id.mean:.1f} {wording.METRICS[setup.task]} ID and {bias.ood.mean:.1f} OOD, "
-            f"a gap of {bias.gap:.1f}".replace("of -", "of −")
+            f"a gap of {signed(bias.gap, 1).removeprefix('+')}"
         )
     return _sentence(clauses)
 
@@ -173,5 +173,4 @@ def _controls(results: Results) -> str:
 
 
 def _sentence(clauses: Sequence[str]) -> str:
-    text = "; ".join(clauses)
-    return f"{text[0].upper()}{text[1:]}."
+    return wording.capitalised("; ".join(clauses)) + "."

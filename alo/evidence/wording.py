@@ -47,9 +47,9 @@ TEST_SPLITS = {
     "first_sentence": "first sentence",
     "all": "all questions",
     "test_ood": "changed priors",
+    "test_id": "usual priors",
     "gqa_tail": "GQA tail",
     "gqa_head": "GQA head",
-    "test_id": "usual priors",
     "ood": "OOD test",
     "id": "ID test",
 }
@@ -69,20 +69,35 @@ def split_name(test_split: str) -> str:
     return name(TEST_SPLITS, whole) + (f", {answer_type}" if answer_type else "")
 
 
+def split_with_role(series: Series) -> str:
+    """`later sentences (OOD)`."""
+    if series.role is None or series.test_split in ROLES:
+        return split_name(series.test_split)
+    return f"{split_name(series.test_split)} ({ROLES[series.role]})"
+
+
+def trained_on(series: Series, before: str = "") -> str:
+    """`trained on sentence 1`, after `before`. Nothing, for a table with no training sets."""
+    split = name(TRAIN_SPLITS, series.setup.train_split)
+    return f"{before}trained on {split}" if split else ""
+
+
 def optimiser_name(series: Series) -> str:
     setup = series.setup
     clipping = f"clipped at {setup.clip:g}" if setup.clip else "no clipping"
     return ", ".join(filter(None, [name(OPTIMISERS, setup.optimiser), clipping]))
 
 
-def display_order(series: Series) -> tuple:
+def split_order(test_split: str) -> tuple:
+    whole, _, answer_type = test_split.partition(":")
+    return rank(TEST_SPLITS, whole), rank(ANSWER_TYPES, answer_type)
+
+
+def run_order(series: Series) -> tuple:
     setup = series.setup
-    whole, _, answer_type = series.test_split.partition(":")
     return (
         rank(TASKS, setup.task),
         rank(TRAIN_SPLITS, setup.train_split),
-        rank(TEST_SPLITS, whole),
-        rank(ANSWER_TYPES, answer_type),
         rank(BACKBONES, setup.backbone),
         rank(METHODS, setup.method),
         rank(OPTIMISERS, setup.optimiser),
@@ -91,6 +106,12 @@ def display_order(series: Series) -> tuple:
         series.lag or 0,
         series.study,
     )
+
+
+def display_order(series: Series) -> tuple:
+    """By task, training set and test set, so that rows to be compared are neighbours."""
+    order = run_order(series)
+    return *order[:2], split_order(series.test_split), *order[2:]
 
 
 def model_name(series: Series) -> str:
@@ -136,6 +157,10 @@ def with_interval(effect: Estimate) -> str:
     if effect.interval is None:
         return f"{signed(effect.mean)} (one seed)"
     return f"{signed(effect.mean)} ({signed(effect.interval[0])} to {signed(effect.interval[1])})"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,99 @@
+"""ID against OOD, with an arrow from each baseline to its ALO twin (the paper's Fig. 1)."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from alo.evidence import wording
+from alo.evidence.effects import Comparison, id_and_ood
+from alo.evidence.results import ALO, BASELINE, Results
+from alo.figures.evidence import keys
+from alo.figures.evidence.chart import FONT, Chart, Panel, fitted_size, grouped
+from alo.figures.style import INK, RULE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_Pair = tuple[Comparison, Comparison]  # ID, OOD
+_LABELS = 1.45  # inches, to the right of the plot
+_LEAST_SPAN = 4.0  # points: a closer view would make noise look like a leap
+
+
+def arrow_chart(results: Results) -> Chart:
+    def panel_of(pair: _Pair) -> tuple:
+        setup = pair[0].series.setup
+        return setup.task, setup.train_split, setup.backbone
+
+    panels = []
+    for pairs in grouped(id_and_ood(results), panel_of):
+        first = pairs[0][0].series
+        backbone = wording.name(wording.BACKBONES, first.setup.backbone)
+        title = f"{wording.TASKS[first.setup.task]}: {backbone}".removesuffix(": ")
+        height = max(3.7, 1.2 + 0.25 * len(pairs))
+        draw = partial(_draw, pairs)
+        panels.append(Panel(title + wording.trained_on(first, ", "), draw, height, right=_LABELS))
+    note = (
+        "Up and to the right is better. Large marks are means, and faint ones are single seeds. "
+        "An arrow runs from each baseline to its ALO twin; where the two marks overlap, ALO moved "
+        "the model too little to draw one."
+    )
+    legend = [keys.ARMS[BASELINE], keys.ARMS[ALO]]
+    return Chart("In distribution against out of distribution", note, legend, panels)
+
+
+def _draw(pairs: Sequence[_Pair], axes: "Axes") -> None:
+    model = wording.namer([usual.series for usual, _ in pairs])
+    moves = []
+    for usual, ood in pairs:
+        ends = []
+        seeds = sorted(usual.effect.differences.keys() & ood.effect.differences.keys())
+        for across, up in ((usual.baseline, ood.baseline), (usual.series, ood.series)):
+            style = keys.ARMS[across.arm].style
+            each = [across.scores[seed] for seed in seeds], [up.scores[seed] for seed in seeds]
+            axes.plot(*each, **style | {"markersize": 3, "alpha": 0.35, "markeredgewidth": 0})
+            ends.append((usual.paired_mean(across), ood.paired_mean(up)))
+            axes.plot(*ends[-1], zorder=3, **style)
+        backbone = wording.name(wording.BACKBONES, usual.series.setup.backbone)
+        moves.append((model(usual.series).removeprefix(f"{backbone} "), *ends))
+
+    axes.margins(0.08)
+    axes.set(xlim=_widened(*axes.get_xlim()), ylim=_widened(*axes.get_ylim()))
+    metric = wording.METRICS[pairs[0][0].series.setup.task]
+    for set_label, one in zip((axes.set_xlabel, axes.set_ylabel), pairs[0], strict=True):
+        set_label(wording.capitalised(f"{metric}, {wording.split_with_role(one.series)}"))
+
+    moves.sort(key=lambda move: move[2][1])
+    low, high = axes.get_ylim()
+    heights = _spread([(end[1] - low) / (high - low) for _, _, end in moves])
+    to_points = 72 / axes.figure.dpi
+    for (label, start, end), height in zip(moves, heights, strict=True):
+        drawn = axes.transData.transform(end) - axes.transData.transform(start)
+        if abs(complex(*drawn)) * to_points > 7:
+            arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 1}
+            axes.annotate("", end, start, arrowprops=arrow, zorder=4)
+        axes.annotate(
+            label,
+            end,
+            (1.04, height),
+            textcoords="axes fraction",
+            size=fitted_size(label, _LABELS - 0.15, FONT),
+            color=INK,
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": RULE, "relpos": (0, 0.5), "shrinkB": 5},
+            zorder=1,
+        )
+
+
+def _widened(low: float, high: float) -> tuple[float, float]:
+    extra = max(_LEAST_SPAN - (high - low), 0) / 2
+    return low - extra, high + extra
+
+
+def _spread(heights: Sequence[float]) -> list[float]:
+    """Rising heights from 0 to 1, moved apart so that labels do not overlap."""
+    gap = min(0.09, 1 / len(heights))
+    placed: list[float] = []
+    for index, height in enumerate(heights):
+        lowest = placed[-1] + gap if placed else 0
+        placed.append(min(max(height, lowest), 1 - gap * (len(heights) - 1 - index)))
+    return placed

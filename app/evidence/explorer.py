@@ -1,0 +1,35 @@
+"""The loss explorer. The browser draws it, so that it keeps up with a dragged slider."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from alo.figures.evidence.chart import chart_figure
+from alo.figures.evidence.loss import LEAST, loss_chart
+from alo.figures.style import FORMATS
+
+from ..downloads import download_buttons
+from ..hub import Hub
+from .drawing import section
+
+_HEADING = (
+    "<h2>The loss itself</h2><p>ALO turns −log p into −log p<sup>γ</sup>, where p is the "
+    "probability of the right answer. γ falls when a batch is harder than the one before.</p>"
+)
+
+
+def build(hub: Hub) -> None:
+    section(_HEADING, "loss")
+    with gr.Row(elem_classes="controls"):
+        sliders = [
+            gr.Slider(LEAST, 1, value, step=0.01, label=label, buttons=[], min_width=260)
+            for label, value in (("Probability p", 0.3), ("Scale γ", 0.67))
+        ]
+    curves = section("", "explorer")
+    makers = dict.fromkeys(FORMATS, lambda p, gamma: chart_figure(loss_chart(p, gamma)))
+    download_buttons("alo-loss", makers, sliders).elem_id = "evidence-loss-files"
+    script = Path(__file__).with_suffix(".js").read_text("utf-8")
+    triggers = [hub.tab["evidence"].select, *(slider.change for slider in sliders)]
+    gr.on(triggers, None, sliders, curves, js=script, trigger_mode="always_last")
+    for key, slider in zip(("loss_p", "loss_gamma"), sliders, strict=True):
+        hub.share(key, slider)

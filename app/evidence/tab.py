@@ -1,0 +1,127 @@
+"""The tab's layout and callbacks. Nothing is read or drawn until a visitor opens it."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+from alo.evidence.reading import REQUIRED, read_results, shipped_results
+from alo.evidence.results import Results
+from alo.evidence.sheets import Sheet
+from alo.evidence.tables import FIXED_TABLES, SWEEP_TABLES
+from alo.evidence.wording import listed
+from alo.figures.evidence.chart import chart_figure
+from alo.figures.evidence.views import VIEWS
+from alo.figures.style import FORMATS
+
+from ..downloads import download_buttons
+from ..drawing.notices import draw_notice
+from ..hub import Hub
+from ..messages import friendly
+from . import explorer
+from .drawing import draw_chart, draw_numbers, draw_sheet, draw_verdict, section
+
+_EVENT: dict[str, Any] = {
+    "show_progress": "hidden",
+    "trigger_mode": "always_last",
+    "concurrency_id": "evidence",
+    "concurrency_limit": 2,
+}
+_OWN_TABLE = (
+    f"<p>Have a sweep of your own? Load its CSV into these views. It needs the columns "
+    f"{listed(REQUIRED)}; <code>alo sweep</code> writes them.</p>"
+)
+
+Own = tuple[str, Results] | None  # a visitor's file name and table
+
+
+def build(hub: Hub) -> None:
+    own = gr.State(None)
+    verdict = section('<p class="loading" role="status">Reading the results…</p>', "verdict")
+    with gr.Row(elem_id="evidence-source"):
+        section(_OWN_TABLE, "own")
+        upload = gr.UploadButton("Load a table", size="sm", scale=0, min_width=0)
+        back = gr.Button("Back to ours", size="sm", scale=0, min_width=0, visible=False)
+
+    views = [(view.label, key) for key, view in VIEWS.items()]
+    view = gr.Radio(views, value="effects", label="Figure", elem_id="evidence-views")
+    figure = section("", "figure")
+    makers = dict.fromkeys(FORMATS, _chart_file) | {
+        "csv": lambda key, own: VIEWS[key].table(_results(own)).csv(),
+        "tex": lambda key, own: VIEWS[key].table(_results(own)).latex(),
+    }
+    download_buttons("alo-evidence", makers, [view, own]).elem_id = "evidence-figure-files"
+
+    section("<h2>Tables: measured, and the paper’s</h2>", "tables")
+    tables = [(label, key) for key, (label, _) in (FIXED_TABLES | SWEEP_TABLES).items()]
+    tables.sort(key=lambda choice: choice[1].startswith("paper"))
+    table = gr.Dropdown(
+        tables, value="scale", label="Table", filterable=False, elem_id="evidence-tables-choice"
+    )
+    sheet = section("", "table")
+    makers = {
+        "csv": lambda key, own: _sheet(key, own).csv(),
+        "tex": lambda key, own: _sheet(key, own).latex(),
+    }
+    download_buttons("alo-table", makers, [table, own]).elem_id = "evidence-table-files"
+
+    explorer.build(hub)
+
+    opened = [hub.tab["evidence"].select, own.change]
+    gr.on(opened, _show_verdict, own, [verdict, back], **_EVENT)
+    gr.on([*opened, table.input], _show_table, [table, own], sheet, **_EVENT)
+    gr.on([*opened, view.input], _show_figure, [view, own], figure, **_EVENT)
+    upload.upload(friendly(_load), upload, own, **_EVENT)
+    back.click(lambda: None, None, own, **_EVENT)
+    hub.share("figure", view)
+    hub.share("table", table)
+
+
+def _load(path: str) -> Own:
+    return Path(path).name, read_results(path)
+
+
+def _results(own: Own) -> Results:
+    results = own[1] if own else shipped_results()
+    if results is None:
+        raise UserError("This copy has no measured results. Load a sweep’s table to see them.")
+    return results
+
+
+def _sheet(key: str, own: Own) -> Sheet:
+    if key in FIXED_TABLES:
+        return FIXED_TABLES[key][1]()
+    sheet = SWEEP_TABLES[key][1](_results(own))
+    if not sheet.rows:
+        raise UserError("This table has no runs of that kind.")
+    return sheet
+
+
+def _chart_file(key: str, own: Own) -> Any:
+    return chart_figure(VIEWS[key].chart(_results(own)))
+
+
+def _show_verdict(own: Own) -> tuple[str, Any]:
+    try:
+        page = draw_verdict(_results(own), own[0] if own else None)
+    except UserError as error:
+        page = draw_notice(str(error))
+    return page, gr.update(visible=own is not None)
+
+
+def _show_figure(key: str, own: Own) -> str:
+    numbers = ""
+    try:
+        results = _results(own)
+        numbers = draw_numbers(VIEWS[key].table(results))
+        return draw_chart(results, key) + numbers
+    except UserError as error:
+        return draw_notice(str(error)) + numbers
+
+
+def _show_table(key: str, own: Own) -> str:
+    try:
+        return draw_sheet(_sheet(key, own))
+    except UserError as error:
+        return draw_notice(str(error))
