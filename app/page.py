@@ -20,7 +20,7 @@ pieces in `drawing/`. Every `.css` file under `app/` is served; `static/page.css
 
 import gradio as gr
 
-from . import api, limits, passages, photos
+from . import api, evidence, limits, passages, photos
 from .hub import Hub
 
 _HEADING = (
@@ -33,6 +33,7 @@ def _fill_tabs(hub: Hub) -> None:
     # The comparison tabs come first, as the others open cases in them.
     hub.fill("passages", passages.build)
     hub.fill("photos", photos.build)
+    hub.fill("evidence", evidence.build)
 
 
 def build_page() -> gr.Blocks:

@@ -40,7 +40,7 @@ TRAIN_SPLITS = {
     "all": "all sentences",
     "shifted": "shifted priors",
     "natural": "natural priors",
-    "world": "generated world",
+    "world": "a generated world",
 }
 TEST_SPLITS = {
     "later_sentences": "later sentences",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 FONT = 11.5  # points
+BOLD = 1.15  # how much wider bold type is
 WIDTH = 5.6  # inches, as are the other lengths: this type stays legible on a phone
 ABOVE, BELOW = 0.42, 0.62  # room for a panel's title and for its x axis
 MAX_PANELS = 16
@@ -127,7 +128,7 @@ def _blank(width: float, height: float) -> "Figure":
 
 def _place(figure: "Figure", panel: Panel, x: float, top: float) -> None:
     width, height = figure.get_size_inches()
-    size = fitted_size(panel.title, WIDTH / 1.15, 13)  # bold type is wider
+    size = fitted_size(panel.title, WIDTH / BOLD, 13)
     figure.text(
         x / width, 1 - (top + 0.22) / height, panel.title, size=size, weight="bold", color=INK
     )
@@ -141,6 +142,6 @@ def _place(figure: "Figure", panel: Panel, x: float, top: float) -> None:
         facecolor="none",
     )
     tidy(axes, FONT)
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     axes.ticklabel_format(useOffset=False)
     panel.draw(axes)

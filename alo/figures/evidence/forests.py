@@ -26,11 +26,12 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
             effects = headline(effects)
             sections = {title: _effect_rows(group) for title, group in _by_role(effects).items()}
             for mean in mean_effects(results, [task]):
-                row = _row(f"Mean of {mean.setups}", keys.MEAN, mean.effect, strong=True)
+                row = _row(f"Mean of all {mean.setups}", keys.MEAN, mean.effect, strong=True)
                 sections[_role_title(task, mean.role)].append(row)
         panels += _panels(task, sections, "ALO − baseline")
         shown += effects
-    tables = sorted({cell.table for one in shown if (cell := nearest_in_paper(one.series))})
+    cells = [cell for one in shown if (cell := nearest_in_paper(one.series))]
+    tables = sorted({cell.table for cell in cells})
     note = _against_chance(shown)
     if tables:
         note += (
@@ -38,6 +39,8 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
             f"{wording.listed([str(number) for number in tables])}: the same method, with a larger "
             "model, on its nearest data."
         )
+    if doubts := sum(bool(cell.doubt) for cell in cells):
+        note += f" {doubts} of them may be misprinted: see the notes under the paper’s tables."
     legend = [keys.MEASURED, *[keys.MEAN] * (not every_test), *[keys.PAPER] * bool(tables)]
     title = "ALO minus baseline, on every test set" if every_test else "ALO minus baseline"
     return Chart(title, note, legend, panels)

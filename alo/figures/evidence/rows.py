@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from alo.figures.evidence.chart import ABOVE, BELOW, FONT, WIDTH, Key, Panel, fitted_size, grouped
+from alo.figures.evidence.chart import ABOVE, BELOW, BOLD, FONT, WIDTH, Key, Panel, fitted_size, grouped
 from alo.figures.style import INK, MUTED, RULE, text_width
 
 if TYPE_CHECKING:
@@ -42,11 +42,11 @@ def span(rows: Iterable[Row]) -> tuple[float, float]:
 
 
 def rows_panel(title: str, rows: Sequence[Row], axis: str, limits: tuple[float, float]) -> Panel:
-    def room(texts: Iterable[str], least: float, most: float) -> float:
-        return min(max([least, *(text_width(text, FONT) / 72 + 0.2 for text in texts)]), most)
+    def room(text: str, row: Row) -> float:
+        return text_width(text, FONT) * (BOLD if row.strong else 1) / 72 + 0.2
 
-    left = room((row.label for row in rows if row.marks), 1.5, 2.3)
-    right = room((row.text for row in rows), 0.2, 1.3)
+    left = min(max([1.5, *(room(row.label, row) for row in rows if row.marks)]), 2.3)
+    right = max(room(row.text, row) for row in rows)
     draw = partial(_draw, rows, axis, limits, left, right)
     return Panel(title, draw, ABOVE + BELOW + _ROW * len(rows), left, right)
 
