@@ -1,4 +1,4 @@
-"""`download`, `inspect` and `split`: fetch data sets, see their biases, and cut them."""
+"""`download`, `inspect`, `split` and `score`: the commands that need data but no model."""
 
 import argparse
 from pathlib import Path
@@ -39,6 +39,12 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     split.add_argument("--share", type=float, help="test share (default: prior 1/3, hold-out 0.1)")
     split.add_argument("--seed", type=int, default=0)
     split.set_defaults(run=_split, show=_show_split)
+
+    score = commands.add_parser("score", help="score a file of predictions, made by any model")
+    _add_data_flags(score)
+    score.add_argument("--predictions", required=True, type=Path, metavar="F")
+    score.add_argument("--ids", type=Path, metavar="F", help="score only the ids in this JSON list")
+    score.set_defaults(run=_score, show=_show_score)
 
 
 def _add_data_flags(parser: argparse.ArgumentParser) -> None:
@@ -164,3 +170,34 @@ def _parts(dataset: "Dataset", args: argparse.Namespace) -> dict[str, list[Any]]
 def _show_split(result: dict[str, Any]) -> str:
     files = ["{count:>9,}  {path}".format(**file) for file in result["files"]]
     return "\n".join([*result["report"], *files])
+
+
+def _score(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.data.formats import read_dataset
+    from alo.data.predictions import read_ids, read_predictions
+    from alo.metrics import score
+
+    dataset = read_dataset(args.data, args.annotations)
+    predictions = read_predictions(args.predictions)
+    ids = read_ids(args.ids) if args.ids else None
+    examples = [example for example in dataset.examples if ids is None or example.id in ids]
+    if not examples:
+        raise UserError(f"No id in {args.ids.name} is in {dataset.name}. Give files of one set.")
+    missing = sum(example.id not in predictions for example in examples)
+    if missing == len(examples):
+        raise UserError(
+            f"{args.predictions.name} answers none of these questions. Give files of one set."
+        )
+    return score(examples, predictions) | {"missing": missing, "report": dataset.report.lines()}
+
+
+def _show_score(result: dict[str, Any]) -> str:
+    is_text = "exact_match" in result
+    titles = {"score": "F1", "exact_match": "EM"} if is_text else {"score": "Accuracy"}
+    lines = [*result["report"], f"{'Count':>25}" + "".join(f"{t:>10}" for t in titles.values())]
+    for name, part in {"all": result, **result["slices"]}.items():
+        scores = "".join(f"{part[key]:>10.4f}" for key in titles)
+        lines.append(f"{name:<16}{part['count']:>9,}{scores}")
+    if result["missing"]:
+        lines.append(f"Questions without a prediction, scored 0: {result['missing']:,}")
+    return "\n".join(lines)

@@ -84,8 +84,9 @@ def _is_clutter(path: PurePosixPath) -> bool:
 
 def _check_free(folder: Path, relative: PurePosixPath) -> None:
     target = folder / relative
-    if target.exists() or not target.resolve().is_relative_to(folder.resolve()):
-        raise UserError(f"{target} is taken. Move it, or unpack into another folder.")
+    blocked = target.exists() or any((folder / parent).is_file() for parent in relative.parents)
+    if blocked or not target.resolve().is_relative_to(folder.resolve()):
+        raise UserError(f"The name {relative} is taken by another file. Rename or move one.")
 
 
 def _made(folder: str | Path, relative: PurePosixPath) -> Path:

@@ -4,11 +4,12 @@ import http.client
 import shutil
 import urllib.error
 import urllib.request
+import zipfile
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from alo.data.archive import unpack
 from alo.errors import UserError
@@ -17,6 +18,7 @@ _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 _MRQA = "https://s3.us-east-2.amazonaws.com/mrqa/release/v2"
 _VQA = "http://visualqa.org/data/mscoco/vqa"
 _VQA_CP = "https://computing.ece.vt.edu/~aish/vqacp"
+_COCO = "http://images.cocodataset.org/zips"
 _GQA = "https://nlp.stanford.edu/data/gqa"
 _GQA_OOD = "https://raw.githubusercontent.com/gqa-ood/GQA-OOD/master/data"
 _BOTTOM_UP = "https://imagecaption.blob.core.windows.net/imagecaption"
@@ -30,11 +32,13 @@ def _under(address: str, pattern: str, *choices: str) -> dict[str, str]:
 # Data set -> file name -> address.
 DATASETS: dict[str, dict[str, str]] = {
     "squad": _under(_SQUAD, "{}-v1.1.json", "train dev"),
+    "squad-v2": _under(_SQUAD, "{}-v2.0.json", "train dev"),
     "mrqa-squad": {f"{one}.jsonl.gz": f"{_MRQA}/{one}/SQuAD.jsonl.gz" for one in ("train", "dev")},
     "vqa-v2": _under(_VQA, "v2_Questions_{}_mscoco.zip", "Train Val Test")
     | _under(_VQA, "v2_Annotations_{}_mscoco.zip", "Train Val"),
     "vqa-cp-v1": _under(_VQA_CP, "vqacp_v1_{}_{}.json", "train test", "questions annotations"),
     "vqa-cp-v2": _under(_VQA_CP, "vqacp_v2_{}_{}.json", "train test", "questions annotations"),
+    "coco-photos": _under(_COCO, "{}2014.zip", "train val"),
     "bottom-up": _under(_BOTTOM_UP, "trainval_36.zip"),
     "gqa": _under(_GQA, "questions1.2.zip"),
     "gqa-features": _under(_GQA, "objectFeatures.zip"),
@@ -44,7 +48,7 @@ DATASETS: dict[str, dict[str, str]] = {
 # (file name, bytes so far, total bytes if known)
 Progress = Callable[[str, int, int | None], None]
 
-_ATTEMPTS = 3
+_ATTEMPTS = 3  # in a row that bring no new byte
 _TIMEOUT_SECONDS = 30
 _MAX_FILES = 1_000_000
 
@@ -65,48 +69,57 @@ def download(
     if mirror is not None and not mirror.startswith(("http://", "https://")):
         raise UserError(f"The mirror {mirror!r} is no web address. Start it with https://.")
     folder = Path(folder)
+    files = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".download.lock", timeout=0):
+            for name, address in DATASETS[dataset].items():
+                address = f"{mirror.rstrip('/')}/{name}" if mirror else address
+                target = folder / name
+                if not (unpacked := _unpacked_already(target)):
+                    fetch(address, target, on_progress)
+                files += unpacked or (_unzip(target) if target.suffix == ".zip" else [target])
+    except Timeout:
+        raise UserError(f"Another download is writing to {folder}. Wait until it ends.") from None
     except OSError as error:
-        raise UserError(f"{folder} cannot be made ({error.strerror}). Choose another.") from None
-    files = []
-    with FileLock(folder / ".download.lock"):
-        for name, address in DATASETS[dataset].items():
-            address = f"{mirror.rstrip('/')}/{name}" if mirror else address
-            target = folder / name
-            if not (unpacked := _unpacked_already(target)):
-                fetch(address, target, on_progress)
-            files += unpacked or (_unzip(target) if target.suffix == ".zip" else [target])
+        raise UserError(f"{folder} cannot be written ({error.strerror}). Choose another.") from None
     return files
 
 
 def fetch(address: str, target: Path, on_progress: Progress | None = None) -> None:
     """`target` appears only once it is whole. One that exists is left alone."""
-    for attempts_left in reversed(range(_ATTEMPTS)):
-        if target.exists():
-            return
+    partial = _beside(target, "partial")
+    furthest, failures = _size(partial), 0
+    while not target.exists():
         try:
             _transfer(address, target, on_progress)
+            return
+        except UserError:
+            raise
         except urllib.error.HTTPError as error:
             error.close()
-            if error.code == http.HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE and attempts_left:
-                _beside(target, "partial").unlink(missing_ok=True)
-            elif error.code < 500 or not attempts_left:
-                raise UserError(
-                    f"{address} answered {error.code} {error.reason}. "
-                    f"Use a mirror, or save the file yourself as {target}."
-                ) from None
+            fault = (
+                f"{address} answered {error.code} {error.reason}. "
+                f"Use a mirror, or save the file yourself as {target}."
+            )
+            if error.code == http.HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                partial.unlink(missing_ok=True)
+            elif error.code < 500:
+                raise UserError(fault) from None
+        except (ValueError, http.client.InvalidURL):
+            raise UserError(f"{address} is no web address. Check how it is spelt.") from None
         except (OSError, http.client.HTTPException) as error:
-            if not attempts_left:
-                reason = getattr(error, "reason", error)
-                raise UserError(
-                    f"The download of {address} stopped ({reason}). Run it again to go on."
-                ) from None
+            reason = getattr(error, "reason", error)
+            fault = f"The download of {address} stopped ({reason}). Run it again to go on."
+        failures = 0 if _size(partial) > furthest else failures + 1
+        furthest = max(furthest, _size(partial))
+        if failures == _ATTEMPTS:
+            raise UserError(fault)
 
 
 def _transfer(address: str, target: Path, on_progress: Progress | None) -> None:
     partial, version = _beside(target, "partial"), _beside(target, "version")
-    done = partial.stat().st_size if partial.exists() else 0
+    done = _size(partial)
     headers = {"User-Agent": "alo-lab"}
     if done:
         headers["Range"] = f"bytes={done}-"
@@ -118,7 +131,9 @@ def _transfer(address: str, target: Path, on_progress: Progress | None) -> None:
             raise UserError(f"{address} gave a web page, not data. Use a mirror.")
         if response.status != http.HTTPStatus.PARTIAL_CONTENT:
             done = 0
-            tag = response.headers["ETag"] or response.headers["Last-Modified"] or ""
+            tag = response.headers["ETag"] or ""
+            if not tag.startswith('"'):  # a weak tag never matches in If-Range
+                tag = response.headers["Last-Modified"] or ""
             version.write_text(tag, "utf-8")
         total = None if response.length is None else done + response.length
         with partial.open("ab" if done else "wb") as file:
@@ -135,6 +150,8 @@ def _transfer(address: str, target: Path, on_progress: Progress | None) -> None:
 def _unzip(archive: Path) -> list[Path]:
     """The zip makes way for its files, and a list of them shows later runs that it is done."""
     folder = archive.parent
+    if not zipfile.is_zipfile(archive):
+        raise UserError(f"{archive} is damaged or is no zip. Delete it, and download it again.")
     files = unpack(archive, folder, shutil.disk_usage(folder).free, _MAX_FILES)
     listing = "\n".join(file.relative_to(folder).as_posix() for file in files)
     _beside(archive, "unpacked").write_text(listing, "utf-8")
@@ -146,6 +163,10 @@ def _unpacked_already(archive: Path) -> list[Path]:
     listing = _beside(archive, "unpacked")
     names = listing.read_text("utf-8").splitlines() if listing.exists() else []
     return [archive.parent / name for name in names if (archive.parent / name).exists()]
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def _beside(target: Path, purpose: str) -> Path:

@@ -1,4 +1,4 @@
-"""Write answers as each benchmark's own scorer expects them."""
+"""Answers as each benchmark's own scorer expects them, and published lists of question ids."""
 
 import json
 from collections.abc import Mapping
@@ -7,6 +7,10 @@ from typing import Any
 
 from alo.data.examples import Dataset
 from alo.data.files import write_text
+from alo.data.formats.source import id_of, load_source, text_of
+from alo.errors import UserError
+
+_FIELDS = (("question_id", "answer"), ("questionId", "prediction"))
 
 
 def write_predictions(path: str | Path, dataset: Dataset, predictions: Mapping[str, str]) -> None:
@@ -18,6 +22,36 @@ def write_predictions(path: str | Path, dataset: Dataset, predictions: Mapping[s
     elif dataset.task == "image":
         layout = [{"question_id": _vqa_id(id), "answer": answer} for id, answer in answers.items()]
     write_text(Path(path), json.dumps(layout) + "\n")
+
+
+def read_predictions(path: str | Path) -> dict[str, str]:
+    """Id -> answer, from any layout that `write_predictions` writes."""
+    source = load_source(Path(path), None)
+    fields = next((pair for pair in _FIELDS if source.first.keys() >= set(pair)), None)
+    try:
+        if fields:
+            pairs = [(record[fields[0]], record[fields[1]]) for record in source.records]
+        else:
+            (answers,) = source.records
+            pairs = answers.items()
+        return {id_of(id): text_of(answer) for id, answer in pairs}
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise UserError(
+            f"{source.name} holds no predictions. "
+            "Use {id: text}, [{question_id, answer}] or [{questionId, prediction}]."
+        ) from None
+
+
+def read_ids(path: str | Path) -> set[str]:
+    """The question ids in a JSON list, as a published split gives them."""
+    source = load_source(Path(path), None)
+    try:
+        ids = set(map(id_of, source.records))
+    except (TypeError, ValueError):
+        ids = set()
+    if not ids:
+        raise UserError(f'{source.name} is no list of question ids. Write it as ["q1", "q2"].')
+    return ids
 
 
 def _vqa_id(id: str) -> int | str:

@@ -10,11 +10,11 @@ from alo.data.archive import unpack
 from alo.data.examples import Dataset
 from alo.data.files import size_text, unpacked_size
 from alo.data.formats import read_dataset
+from alo.data.formats.source import JSON_SUFFIXES, TABLE_SUFFIXES
 from alo.data.photo_folder import is_photo_name, match_photos
 from alo.data.photos import check_photo
 from alo.errors import UserError
 
-_DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 _SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 _SPARE_FILES = 1_000  # beyond one photo for each row
 
@@ -77,7 +77,7 @@ def _gather(given: list[Path], folder: Path, max_files: int, max_bytes: int) -> 
 
 def _question_files(files: list[Path]) -> list[Path]:
     """A .txt file is read only if there is nothing better, as it is often a README."""
-    for suffixes in (_DATA_SUFFIXES, (".txt",)):
+    for suffixes in (TABLE_SUFFIXES + JSON_SUFFIXES, (".txt",)):
         found = [one for one in files if one.name.lower().removesuffix(".gz").endswith(suffixes)]
         if found:
             return sorted(found)
@@ -86,7 +86,8 @@ def _question_files(files: list[Path]) -> list[Path]:
             raise UserError(f"{file.name} is a spreadsheet. Save it as CSV UTF-8 and upload that.")
     what = "only photos" if any(is_photo_name(file.name) for file in files) else "no question file"
     raise UserError(
-        f"The upload has {what}. Add a CSV or JSON file with question, answer, and passage or photo."
+        f"The upload has {what}. "
+        "Add a CSV or JSON file with question, answer, and passage or photo."
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from alo.data.examples import ImageExample, TextExample
 from alo.data.files import write_text
+from alo.data.formats.own import FORMAT_VERSION
 
 
 def write_text_examples(path: str | Path, examples: Sequence[TextExample]) -> None:
@@ -29,7 +30,7 @@ def write_image_examples(path: str | Path, examples: Sequence[ImageExample]) -> 
     """As JSON Lines, the one layout with room for ten answers and for head and tail."""
     records = (
         {
-            "format_version": 1,
+            "format_version": FORMAT_VERSION,
             "id": example.id,
             "photo": example.image_id,
             "question": example.question,

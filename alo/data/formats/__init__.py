@@ -96,14 +96,17 @@ def _layout_of(source: Source) -> str:
 
 def _read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExample]:
     layout = _layout_of(source)
+    last = None
     try:
-        yield from FORMATS[layout].read(source, reading)
+        for last in FORMATS[layout].read(source, reading):
+            yield last
     except UserError:
         raise
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         fault = f"no {error} field" if isinstance(error, KeyError) else f"a wrong value ({error})"
+        where = f"after question {last.id}" if last else "at its start"
         raise UserError(
-            f"A record of {source.name} has {fault}. Give every record the {layout} layout."
+            f"{source.name} has {fault} {where}. Give every record the {layout} layout."
         ) from None
 
 

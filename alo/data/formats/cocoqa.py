@@ -10,15 +10,17 @@ from alo.data.question_types import NUMBER_WORDS
 
 def recognises(source: Source) -> bool:
     first = source.first
-    return first.keys() == {"image_id", "question", "answer", "question_type"} and (
-        first["question_type"] in ("object", "number", "color", "location")
+    return (
+        first.keys() >= {"image_id", "question", "answer", "question_type"}
+        and not first.keys() & {"id", "question_id"}  # ids of a user's own must be kept
+        and first["question_type"] in ("object", "number", "color", "location")
     )
 
 
 def read(source: Source, reading: Reading) -> Iterator[ImageExample]:
     for number, record in enumerate(source.records, 1):
-        id, answer = f"cocoqa-{number}", text_of(record["answer"])
-        if answer in NUMBER_WORDS:
+        id, answer = f"cocoqa-{number}", text_of(record["answer"]).strip()
+        if answer.lower() in NUMBER_WORDS:
             reading.report.repair("a count was written in digits, as VQA does", id)
-            answer = NUMBER_WORDS[answer]
+            answer = NUMBER_WORDS[answer.lower()]
         yield from image_example(reading, id, record["image_id"], record["question"], [answer])

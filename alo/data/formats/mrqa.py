@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from alo.data.examples import TextExample
-from alo.data.formats.records import text_example
+from alo.data.formats.records import offset_of, text_example
 from alo.data.formats.source import Reading, Source, text_of
 
 
@@ -17,7 +17,10 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
         passage = text_of(record["context"])
         for qa in record["qas"]:
             answers = [
-                (_spelling(passage[start : end + 1], found["text"]), start)  # ends are inclusive
+                (
+                    _spelling(passage, text_of(found["text"]), offset_of(start), offset_of(end)),
+                    start,
+                )
                 for found in qa["detected_answers"]
                 for start, end in found["char_spans"]
             ]
@@ -27,7 +30,8 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
             )
 
 
-def _spelling(span: str, text: str) -> str:
+def _spelling(passage: str, text: str, start: int | None, end: int | None) -> str:
     """MRQA detects answers whatever their case and punctuation, so the span may differ in those."""
+    span = passage[start : (end or 0) + 1].strip()  # ends are inclusive
     same = list(filter(str.isalnum, span.lower())) == list(filter(str.isalnum, text.lower()))
     return span if same else text

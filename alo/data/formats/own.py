@@ -5,10 +5,12 @@ from typing import Any
 
 from alo.data.examples import ImageExample, TextExample
 from alo.data.formats.records import image_example, text_example
-from alo.data.formats.source import Reading, Source, text_of
+from alo.data.formats.source import Reading, Source, id_of, text_of
+from alo.data.photo_folder import is_photo_name
 from alo.data.tables import column_name, parse_table
 from alo.errors import UserError
 
+FORMAT_VERSION = 1
 _OTHER_NAMES = {
     "passage": "passages context paragraph",
     "photo": "photos image images picture image_id photo_id file filename file_name",
@@ -29,15 +31,15 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExample]:
     records = _records(source, reading)
-    columns = {column for _, record in records for column in record}
-    if records and not columns & {"passage", "photo"}:
-        raise UserError(f"{source.name} has no column named passage or photo. Add one of them.")
-    if records and "answer" not in columns:
-        raise UserError(f"{source.name} has no field named answer. Add one to each record.")
+    if not records:
+        return
+    has_passages = _has_passages([one for _, one in records], source.name, reading.need_answers)
     articles: dict[str, str] = {}
     for number, (where, record) in enumerate(records, 1):
-        id = text_of(record.get("id")).strip() or str(number)
-        if "passage" in columns:
+        if id_of(record.get("format_version")) not in ("", str(FORMAT_VERSION)):
+            raise UserError(f"{source.name} has a newer format_version. Update ALO Lab to read it.")
+        id = id_of(record.get("id")) or str(number)
+        if has_passages:
             passage = text_of(record.get("passage"))
             article = text_of(record.get("article")).strip()
             article = article or articles.setdefault(passage, str(len(articles)))
@@ -53,9 +55,25 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExampl
                 _listed(record.get("answer")),
                 wording=record.get("question_type"),
                 kind=record.get("answer_type"),
-                rarity=text_of(record.get("rarity")).strip().lower(),
+                rarity=record.get("rarity"),
                 where=where,
             )
+
+
+def _has_passages(records: list[Record], name: str, need_answers: bool) -> bool:
+    """Whether the questions are about passages. If not, they are about photos."""
+    columns = {column for record in records for column in record}
+    if not columns & {"passage", "photo"}:
+        raise UserError(f"{name} has no column named passage or photo. Add one of them.")
+    if "answer" not in columns and (need_answers or "passage" in columns):
+        raise UserError(f"{name} has no field named answer. Add one to each record.")
+    if not any(text_of(record.get("passage")).strip() for record in records):
+        return "photo" not in columns
+    if any(is_photo_name(str(record.get("photo")).strip()) for record in records):
+        raise UserError(
+            f"{name} has both passages and photos. Keep the column that is asked about."
+        )
+    return True
 
 
 def _records(source: Source, reading: Reading) -> list[tuple[str, Record]]:
@@ -63,7 +81,7 @@ def _records(source: Source, reading: Reading) -> list[tuple[str, Record]]:
         return [(f"record {n}", _renamed(record)) for n, record in enumerate(source.records, 1)]
     table = parse_table(
         source.table,
-        ("question", "answer"),
+        ("question", "answer") if reading.need_answers else ("question",),
         name=source.name,
         aliases=ALIASES,
         max_rows=reading.max_rows,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from alo.data.files import read_text
 from alo.errors import UserError
 
 TABLE_SUFFIXES = (".csv", ".tsv")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_WHOLE_WITH_POINT = re.compile(r"(\d+)[.,]0{1,2}")
 
 
 @dataclass
@@ -49,7 +52,8 @@ def load_source(path: Path, max_bytes: int | None) -> Source:
     if not opening:
         raise UserError(f"{path.name} is empty. Choose a file with questions in it.")
     digest = hashlib.sha256(text.encode()).hexdigest()
-    if opening not in "[{" or path.name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES):
+    name = path.name.lower().removesuffix(".gz")
+    if name.endswith(TABLE_SUFFIXES) or not (name.endswith(JSON_SUFFIXES) or opening in "[{"):
         return Source(path, digest, [], text)
     return Source(path, digest, _json_records(text, path.name), "")
 
@@ -63,6 +67,12 @@ def text_of(value: Any) -> str:
     if isinstance(value, dict | list):
         raise TypeError("a list or an object stands where text belongs")
     return "" if value is None else json.dumps(value)
+
+
+def id_of(value: Any) -> str:
+    """As `text_of`, trimmed. Spreadsheets and data frames write the number 12 as 12.0."""
+    text = text_of(value).strip()
+    return whole[1] if (whole := _WHOLE_WITH_POINT.fullmatch(text)) else text
 
 
 def _json_records(text: str, name: str) -> list[Any]:

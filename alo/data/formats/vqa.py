@@ -7,7 +7,7 @@ from typing import Any
 
 from alo.data.examples import ImageExample
 from alo.data.formats.records import image_example
-from alo.data.formats.source import Reading, Source, load_source, text_of
+from alo.data.formats.source import Reading, Source, id_of, load_source
 from alo.errors import UserError
 
 
@@ -68,7 +68,7 @@ def read(source: Source, reading: Reading) -> Iterator[ImageExample]:
 
 def _key(record: Any) -> tuple[str, str]:
     # The photo is part of it because different releases use the same question ids.
-    return text_of(record["question_id"]), text_of(record["image_id"])
+    return id_of(record["question_id"]), id_of(record["image_id"])
 
 
 def _split_name(path: Path) -> str:
