@@ -13,15 +13,15 @@ ID, OOD = "id", "ood"
 BLIND, AGAINST_PRIOR = REFERENCE_METHODS = ("blind", "against-prior")
 
 # A model trained on sentence 2 or 3 has no ID test set: the later sentences mix both kinds.
-_ROLES = {
+_ROLES: dict[str, dict[str, str | None]] = {
     "all": {"all": ID},
     "k1": {"first_sentence": ID, "later_sentences": OOD},
     "k2": {"first_sentence": OOD},
     "k3": {"first_sentence": OOD},
     # `natural` trains on both sides of the shift, so only another data set is new to it.
-    "natural": {"test_id": ID, "gqa_tail": OOD},
+    "natural": {"test_ood": None, "gqa_tail": OOD},
 }
-_ROLES_BY_NAME = {"id": ID, "test_id": ID, "ood": OOD, "test_ood": OOD}
+_ROLES_BY_NAME: dict[str, str | None] = {"id": ID, "test_id": ID, "ood": OOD, "test_ood": OOD}
 
 
 class Setup(NamedTuple):
@@ -57,10 +57,7 @@ class Series:
     @property
     def role(self) -> str | None:
         """ID or OOD for the set-up's two headline test sets, and None for the others."""
-        own = _ROLES.get(self.setup.train_split, {})
-        if self.test_split in (ID, OOD) or not own:
-            return _ROLES_BY_NAME.get(self.test_split)
-        return own.get(self.test_split)
+        return (_ROLES_BY_NAME | _ROLES.get(self.setup.train_split, {})).get(self.test_split)
 
 
 class Results:

@@ -55,7 +55,7 @@ def verdict(results: Results) -> Verdict:
 def _outcome(means: Sequence[MeanEffect], rows: Tally) -> tuple[str, str]:
     """A claim needs a mean effect that survives correction for the other mean effects."""
     if not any(mean.effect.interval for mean in means):
-        return "untested", "This table has too few paired seeds to say whether ALO helps."
+        return "untested", "This table has too few seeds in common to say whether ALO helps."
     signs = holm_signs([mean.effect for mean in means])
     changes = [
         f"{verb} "
@@ -124,7 +124,7 @@ def _best_recovery(bias: Bias) -> str:
 
 
 def _alo(means: Sequence[MeanEffect], rows: Tally) -> str:
-    if not means:
+    if not means and not rows.tested:
         return "No ALO runs share their seeds with a baseline."
     per_task = []
     for task in TASKS:
@@ -135,7 +135,11 @@ def _alo(means: Sequence[MeanEffect], rows: Tally) -> str:
         ]
         if parts:
             per_task.append(f"{wording.METRICS[task]} {_ON[task]} by {listed(parts)}")
-    clauses = [f"with 95% intervals, ALO changes mean {', and '.join(per_task)}"]
+    clauses = [
+        f"with 95% intervals, ALO changes mean {', and '.join(per_task)}"
+        if means
+        else "the set-ups have no seed in common, so there is no mean effect"
+    ]
     if rows.tested:
         clauses.append(f"row by row, {wording.against_chance(rows)}")
     return _sentence(clauses)

@@ -46,7 +46,7 @@ def build(hub: Hub) -> None:
 
     views = [(view.label, key) for key, view in VIEWS.items()]
     view = gr.Radio(views, value="effects", label="Figure", elem_id="evidence-views")
-    figure = section("", "figure")
+    figure = section('<p class="loading" role="status">Drawing…</p>', "figure")
     makers = dict.fromkeys(FORMATS, _chart_file) | {
         "csv": lambda key, own: VIEWS[key].table(_results(own)).csv(),
         "tex": lambda key, own: VIEWS[key].table(_results(own)).latex(),
@@ -71,7 +71,8 @@ def build(hub: Hub) -> None:
     opened = [hub.tab["evidence"].select, own.change]
     gr.on(opened, _show_verdict, own, [verdict, back], **_EVENT)
     gr.on([*opened, table.input], _show_table, [table, own], sheet, **_EVENT)
-    gr.on([*opened, view.input], _show_figure, [view, own], figure, **_EVENT)
+    slow = _EVENT | {"show_progress": "minimal"}
+    gr.on([*opened, view.input], _show_figure, [view, own], figure, **slow)
     upload.upload(friendly(_load), upload, own, **_EVENT)
     back.click(lambda: None, None, own, **_EVENT)
     hub.share("figure", view)

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from alo.figures.evidence.chart import ABOVE, BELOW, BOLD, FONT, WIDTH, Key, Panel, fitted_size, grouped
+from alo.figures.evidence.chart import (
+    ABOVE,
+    BELOW,
+    BOLD,
+    FONT,
+    WIDTH,
+    Key,
+    Panel,
+    fitted_size,
+    grouped,
+)
 from alo.figures.style import INK, MUTED, RULE, text_width
 
 if TYPE_CHECKING:
