@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,8 @@ from alo.evidence import wording
 from alo.evidence.results import (
     ARMS,
     BASELINE,
+    CLIPPING,
+    LAG,
     MAIN,
     REFERENCE,
     REFERENCE_METHODS,
@@ -32,6 +35,13 @@ MAX_NAME_CHARACTERS = 60
 _ALIASES = {"optimizer": "optimiser"}
 _MEASURES = {"score": 100.0, "mean_gamma": 1.0, "clipped_share": 1.0, "grad_norm": math.inf}
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_STUDIES = {study: study for study in (MAIN, LAG, REFERENCE, CLIPPING)}
+_TEST_SPLITS = {
+    code: wording.split_name(code)
+    for whole in wording.TEST_SPLITS
+    for code in (f"{whole}:{kind}" if kind else whole for kind in wording.ANSWER_TYPES)
+}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
 
 
@@ -88,10 +98,12 @@ def _key(cells: "_Cells") -> tuple:
         cells.number("clip") or 0.0,
     )
     arm = cells.choice("arm", ARMS, wording.ARMS)
-    study = cells.code("study", {}) or (REFERENCE if setup.method in REFERENCE_METHODS else MAIN)
+    study = cells.code("study", _STUDIES) or (
+        REFERENCE if setup.method in REFERENCE_METHODS else MAIN
+    )
     # A baseline has no γ, so whatever lag its row names, it is the twin of every lag.
     lag = None if arm == BASELINE else cells.whole("lag") or 1
-    return study, setup, arm, lag, cells.code("test_split", wording.TEST_SPLITS)
+    return study, setup, arm, lag, cells.code("test_split", _TEST_SPLITS)
 
 
 def _series(key: tuple, runs: Mapping[int, Mapping[str, float | None]]) -> Series:
@@ -122,10 +134,11 @@ class _Cells:
         self.row, self.file_name, self.separator = row, file_name, separator
 
     def text(self, column: str) -> str:
-        return " ".join(self.row.get(column).split())
+        return " ".join(unicodedata.normalize("NFKC", self.row.get(column)).split())
 
     def mistake(self, column: str, wanted: str) -> UserError:
-        found = f"“{self.text(column)[:MAX_NAME_CHARACTERS]}”" if self.text(column) else "empty"
+        shown = _CONTROL.sub("?", self.text(column)[:MAX_NAME_CHARACTERS])
+        found = f"“{shown}”" if shown else "empty"
         return UserError(
             f"{self.file_name}, line {self.row.line}: {column} is {found}. It must be {wanted}."
         )
@@ -133,7 +146,7 @@ class _Cells:
     def code(self, column: str, names: Mapping[str, str]) -> str:
         """`Bias Product` and `bias_product` are both `bias-product`. Other names are the user's."""
         text = self.text(column).lower()
-        if len(text) > MAX_NAME_CHARACTERS or not text.isprintable():
+        if len(text) > MAX_NAME_CHARACTERS or _CONTROL.search(text):
             raise self.mistake(column, f"at most {MAX_NAME_CHARACTERS} printable characters")
         if not text and column in REQUIRED:
             raise self.mistake(column, "filled in on every row")
@@ -167,7 +180,8 @@ class _Cells:
         text = self.text(column)
         if text.lower() in _BLANKS:
             return None
-        if re.fullmatch(r"\d{1,3}[.,]000", text):
+        # Where commas part the cells, a comma in a number is no decimal mark.
+        if re.fullmatch(r"\d{1,3}[.,]000", text) and not ("," in text and self.separator == ","):
             raise self.mistake(column, "written without a thousands mark or decimals")
         digits = re.sub(r"\D" if _GROUPED.fullmatch(text) else r"[.,]0*$", "", text)
         if not re.fullmatch(r"\d{1,15}", digits) or int(digits) < low:

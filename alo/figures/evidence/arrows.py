@@ -50,17 +50,17 @@ def _draw(pairs: Sequence[_Pair], axes: "Axes") -> None:
         for across, up in ((usual.baseline, ood.baseline), (usual.series, ood.series)):
             style = keys.ARMS[across.arm].style
             each = [across.scores[seed] for seed in seeds], [up.scores[seed] for seed in seeds]
-            axes.plot(*each, **style | {"markersize": 3, "alpha": 0.35, "markeredgewidth": 0})
+            axes.scatter(*each, s=12, color=style["color"], alpha=0.45, linewidths=0)
             ends.append((usual.paired_mean(across), ood.paired_mean(up)))
             axes.plot(*ends[-1], zorder=3, **style)
         backbone = wording.name(wording.BACKBONES, usual.series.setup.backbone)
-        moves.append((model(usual.series).removeprefix(f"{backbone} "), *ends))
+        moves.append((model(usual.series).removeprefix(f"{backbone} "), ends[0], ends[1]))
 
     axes.margins(0.08)
     axes.set(xlim=_widened(*axes.get_xlim()), ylim=_widened(*axes.get_ylim()))
     metric = wording.METRICS[pairs[0][0].series.setup.task]
-    for set_label, one in zip((axes.set_xlabel, axes.set_ylabel), pairs[0], strict=True):
-        set_label(wording.capitalised(f"{metric}, {wording.split_with_role(one.series)}"))
+    for axis, one in zip((axes.xaxis, axes.yaxis), pairs[0], strict=True):
+        axis.set_label_text(wording.capitalised(f"{metric}, {wording.split_with_role(one.series)}"))
 
     moves.sort(key=lambda move: move[2][1])
     low, high = axes.get_ylim()

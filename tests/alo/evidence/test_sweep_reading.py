@@ -73,6 +73,21 @@ def test_empty_and_oversized_tables_are_refused(tmp_path, load, monkeypatch):
         load(small_rows())
 
 
+@pytest.mark.parametrize(
+    ("column", "spellings"),
+    [
+        ("study", ("main", "Main.")),
+        ("method", ("mélange", "me\u0301lange")),
+        ("method", ("plain", "ｐｌａｉｎ")),
+        ("test_split", ("test_id:yes/no", "Test ID: Yes/No")),
+    ],
+)
+def test_two_spellings_of_a_name_stay_one_series(load, column, spellings):
+    rows = [row | {column: spellings[row["seed"] % 2], "count": "2,000"} for row in small_rows()]
+    _, alo = listed(load(rows))
+    assert (alo[column], alo["seeds"], alo["count"]) == (spellings[0], [1, 2, 3], 2000)
+
+
 def test_row_order_does_not_matter(load):
     rows = sweep_rows(seeds=2)
     assert listed(load(random.Random(0).sample(rows, len(rows)))) == listed(load(rows))
