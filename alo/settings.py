@@ -15,6 +15,12 @@ ARMS = ("baseline", "alo", "constant-gamma", "shuffled-gamma")
 FROM_SCRATCH = "scratch"  # a small BERT for passages, a GRU for questions about photos
 REGION_FILE = "region-file"
 PIXELS = "pixels"
+# A run that starts from a checkpoint takes these from it.
+ARCHITECTURE = (
+    *("backbone", "trunk", "adapted_layers", "lora_rank", "layers", "window", "question_tokens"),
+    *("width", "question_trunk", "word_width", "gru_width", "scorer_width", "classifier_width"),
+    *("branch_width", "block_width", "block_chunks", "block_rank", "standardise"),
+)
 
 
 def _setting(default: Any, help: str, *choices: str, low: float = 0, high: float = 1e9) -> Any:
@@ -106,6 +112,11 @@ class Settings:
             raise UserError("--block-width must be a multiple of --block-chunks.")
         if self.task == "text" and self.window < self.question_tokens + 8:
             raise UserError("--window must be at least 8 more than --question-tokens.")
+
+    @property
+    def word_trunk(self) -> str:
+        """The encoder of passages, or of questions about photos."""
+        return self.trunk if self.task == "text" else self.question_trunk
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":

@@ -10,14 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor
 from tqdm import tqdm
 
 from alo.data.photos import open_photo
 from alo.errors import UserError
 from alo.features.cache_limit import cache_entry
 from alo.features.regions import FEATURES_VERSION, photo_regions
-from alo.features.rows import gather_rows
 from alo.storage import fingerprint
 
 FORMAT_VERSION = 1
@@ -35,12 +33,9 @@ class RegionTable:
     def in_memory(cls, features: Mapping[str, np.ndarray]) -> "RegionTable":
         counts = [len(rows) for rows in features.values()]
         places = zip((np.cumsum(counts) - counts).tolist(), counts, strict=True)
-        return cls(np.concatenate(list(features.values())), dict(zip(features, places, strict=True)))
-
-    def batch(self, image_ids: Sequence[str]) -> tuple[Tensor, Tensor]:
-        """Features (B, R, W) and their mask (B, R)."""
-        starts, counts = np.array([self.places[image_id] for image_id in image_ids]).T
-        return gather_rows(self.rows, starts, counts)
+        return cls(
+            np.concatenate(list(features.values())), dict(zip(features, places, strict=True))
+        )
 
 
 def regions_from_photos(
@@ -100,7 +95,9 @@ class _Store:
         self._rows = folder / "rows"
         self._rows.touch()
         self._index = sqlite3.connect(folder / "index", timeout=600)
-        self._index.execute("CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)")
+        self._index.execute(
+            "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
+        )
 
     def close(self) -> None:
         self._index.close()
@@ -109,7 +106,9 @@ class _Store:
         return bool(self._index.execute("SELECT 1 FROM photo WHERE key = ?", (key,)).fetchall())
 
     def places(self) -> dict[str, tuple[int, int]]:
-        return {row[0]: row[1:] for row in self._index.execute("SELECT key, first, count FROM photo")}
+        return {
+            row[0]: row[1:] for row in self._index.execute("SELECT key, first, count FROM photo")
+        }
 
     def add(self, photos: Iterator[tuple[str, np.ndarray]]) -> None:
         while chunk := list(islice(photos, _CHUNK)):

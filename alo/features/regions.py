@@ -1,6 +1,5 @@
 """Regions without a detector: neighbouring DINOv2 patches that look alike are merged."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,11 @@ import torch
 from PIL import Image
 
 from alo.data.examples import Regions
+from alo.errors import UserError
+from alo.features.trunks import load_trunk
+from alo.settings import PIXELS, REGION_FILE
 
+FEATURES_VERSION = 1
 SIDE = 224  # photos are squashed to a square, as most of the training photos were
 REGION_COUNT = 12
 MAX_BOX_AREA = 0.6
@@ -18,18 +21,24 @@ _HUES, _GREYS = 12, 5
 _COLOUR_BINS = 2 * _HUES + _GREYS
 
 
-@torch.inference_mode()
-def find_regions(trunk: Any, photos: Sequence[Image.Image]) -> list[Regions]:
+def photo_regions(trunk_name: str, photo: Image.Image, device: str = "cpu") -> Regions:
     """A region's features: mean patch state, colours, box and share of the photo."""
-    squares = [p.resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3) for p in photos]
-    pixels = (np.stack(squares).astype(np.float32) / 255 - _MEAN) / _STD
-    batch = torch.from_numpy(pixels).permute(0, 3, 1, 2).to(trunk.device)
-    states = trunk(pixel_values=batch).last_hidden_state.float().cpu().numpy()
+    if trunk_name == REGION_FILE:
+        raise UserError("This model reads region features, not photos. Give it --features.")
+    if trunk_name == PIXELS:
+        from alo.worlds.pixels import pixel_regions
+
+        return pixel_regions(photo)
+    trunk = load_trunk(trunk_name, device)
+    if not hasattr(trunk.config, "patch_size"):
+        raise UserError(f"{trunk_name} is no vision transformer. Name one such as DINOv2.")
+    square = photo.resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3)
+    pixels = torch.from_numpy((np.asarray(square, np.float32) / 255 - _MEAN) / _STD)
+    with torch.inference_mode():
+        output = trunk(pixel_values=pixels.permute(2, 0, 1)[None].to(device))
+    states = output.last_hidden_state[0].float().cpu().numpy()
     cells = SIDE // trunk.config.patch_size
-    return [
-        _merge(state[-cells * cells :], square, cells, state[0])
-        for state, square in zip(states, squares, strict=True)
-    ]
+    return _merge(states[-cells * cells :], square, cells, states[0])
 
 
 def _merge(patches: np.ndarray, square: Image.Image, cells: int, whole) -> Regions:
@@ -45,7 +54,10 @@ def _merge(patches: np.ndarray, square: Image.Image, cells: int, whole) -> Regio
     means = members @ np.hstack([patches, _patch_colours(square, cells)]) / sizes
     boxes = np.stack([_box(mask) for mask in masks])
     features = np.hstack([means, boxes, sizes / cells**2])
-    features = np.vstack([features, np.hstack([whole, _patch_colours(square, cells).mean(0), [0,0,1,1,1]])]); boxes=np.vstack([boxes,[0,0,1,1]])  # TRIAL
+    features = np.vstack(
+        [features, np.hstack([whole, _patch_colours(square, cells).mean(0), [0, 0, 1, 1, 1]])]
+    )
+    boxes = np.vstack([boxes, [0, 0, 1, 1]])  # TRIAL
     # Stores hold half precision, so a live photo is rounded in the same way.
     return Regions(features.astype(np.float16), boxes, grid.astype(np.uint8))
 

@@ -40,4 +40,6 @@ class Answerer(nn.Module):
 
     def forward(self, batch: dict[str, Any]) -> Losses:
         effects, target = self.look(batch)[0], batch["target"]
-        return Losses(F.cross_entropy(effects.total, target), self.method.branch_loss(effects, target))
+        return Losses(
+            F.cross_entropy(effects.total, target), self.method.branch_loss(effects, target)
+        )

@@ -17,10 +17,15 @@ def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[in
         return states
     if states.device.type == "cpu":
         # A CPU gains nothing from large batches, and attention is cheapest on each window alone.
-        alone = [run_layers(layers, row[None, :n], [n])[0] for row, n in zip(states, lengths, strict=True)]
+        alone = [
+            run_layers(layers, row[None, :n], [n])[0]
+            for row, n in zip(states, lengths, strict=True)
+        ]
         return torch.stack([F.pad(row, (0, 0, 0, longest - len(row))) for row in alone])
 
-    source, owner, target = (torch.from_numpy(a).to(states.device) for a in plan_rows(lengths, longest))
+    source, owner, target = (
+        torch.from_numpy(a).to(states.device) for a in plan_rows(lengths, longest)
+    )
     packed = F.embedding(source, states.reshape(-1, width))
     same_window = (owner[:, :, None] == owner[:, None, :])[:, None]
     for layer in layers:

@@ -58,7 +58,11 @@ class SpanReader(nn.Module):
             width = settings.width
         else:
             trunk = load_trunk(settings.trunk)
-            part = trunk if self.whole else nn.ModuleList(split_layers(trunk, settings.adapted_layers)[1])
+            part = (
+                trunk
+                if self.whole
+                else nn.ModuleList(split_layers(trunk, settings.adapted_layers)[1])
+            )
             self.encoder = copy.deepcopy(part).requires_grad_(True)
             width = trunk.config.hidden_size
             if settings.lora_rank:

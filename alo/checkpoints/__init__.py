@@ -1,0 +1,1 @@
+"""Run folders: `weights.safetensors`, `manifest.json` and `steps.csv`."""

@@ -1,0 +1,66 @@
+"""Find checkpoints and read their manifests, without torch."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from alo.errors import UserError
+from alo.storage import shipped_folder
+
+FORMAT_VERSION = 1
+MANIFEST, WEIGHTS, STEPS = "manifest.json", "weights.safetensors", "steps.csv"
+
+_LISTED = ("name", "task", "backbone", "method", "alo", "train_split", "twin", "device", "metrics")
+_REQUIRED = {
+    **dict.fromkeys(("name", "task", "method", "train_split", "device", "trunk"), str),
+    **dict.fromkeys(("settings", "shape", "metrics", "data", "priors", "trunk_fingerprints"), dict),
+    "alo": bool,
+}
+
+
+def models_folder() -> Path:
+    """The shipped checkpoints, or `$ALO_MODELS` in their place."""
+    return Path(os.environ.get("ALO_MODELS") or shipped_folder("models"))
+
+
+def list_models() -> list[dict[str, Any]]:
+    folders = sorted(path.parent for path in models_folder().glob(f"*/{MANIFEST}"))
+    manifests = [read_manifest(folder.name) for folder in folders]
+    return [{key: manifest.get(key) for key in _LISTED} for manifest in manifests]
+
+
+def find_model(name_or_folder: str | Path) -> Path:
+    """A `Path` is a folder. Text is a shipped name, or else a folder."""
+    folder = Path(name_or_folder)
+    places = [folder]
+    if isinstance(name_or_folder, str) and folder.name == name_or_folder:
+        places.insert(0, models_folder() / folder)
+    for place in places:
+        if os.path.isfile(place / MANIFEST):  # noqa: PTH113  Path.is_file raises on a long name
+            return place
+    if os.path.isdir(folder):  # noqa: PTH112
+        raise UserError(f"{folder} has no {MANIFEST}. If its run was cut short, train --resume it.")
+    raise UserError(f"There is no model or run folder {name_or_folder}. `alo models` lists them.")
+
+
+def read_manifest(name_or_folder: str | Path) -> dict[str, Any]:
+    folder = find_model(name_or_folder)
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (ValueError, RecursionError):
+        manifest = None
+    damaged = f"The {MANIFEST} of {folder.name} is damaged"
+    if not isinstance(manifest, dict) or type(manifest.get("format_version")) is not int:
+        raise UserError(f"{damaged}. Copy the run folder again.")
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(
+            f"{folder.name} has format version {manifest['format_version']}, newer than this "
+            f"release's {FORMAT_VERSION}. Upgrade ALO Lab."
+        )
+    for key, kind in _REQUIRED.items():
+        if not isinstance(manifest.get(key), kind):
+            raise UserError(f"{damaged}: {key!r} is missing or wrong. Copy the run folder again.")
+    if folder.parent == models_folder():
+        manifest["name"] = folder.name
+    return manifest

@@ -1,0 +1,64 @@
+"""`python -m alo COMMAND`.
+
+Each module in COMMANDS has `register(commands)`. A command's `run(args)` returns a JSON value,
+and its `show(value)` prints that for people, or returns the text to print.
+"""
+
+import argparse
+import contextlib
+import json
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NoReturn
+
+from alo.errors import UserError
+
+COMMANDS = ("serve", "ask", "train", "sweep", "probe", "data", "evidence", "site", "publish")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"allow_abbrev": False})
+        self.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value"
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="alo", description="ALO Lab: shortcuts in question answering, and ALO.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        if find_spec(f"alo.cli.{name}"):
+            import_module(f"alo.cli.{name}").register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        args = make_parser().parse_args(arguments)
+        as_json = getattr(args, "json", False)
+        # Whatever a library prints must not spoil the JSON.
+        with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+            result = args.run(args)
+        if result is not None and (text := json.dumps(result) if as_json else args.show(result)):
+            print(text)
+    except UserError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        return _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    except KeyboardInterrupt as interrupt:
+        print(str(interrupt) or "Stopped.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("alo:", " ".join(message.splitlines()), file=sys.stderr)
+    return 2

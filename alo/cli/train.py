@@ -1,0 +1,95 @@
+"""`alo train`: one run. Every field of `Settings` is a flag."""
+
+import argparse
+import dataclasses
+import os
+from pathlib import Path
+from typing import Any
+
+from alo.checkpoints.catalog import read_manifest
+from alo.cli.progress import interruption, tell
+from alo.presets import PRESETS, make_settings, read_settings_file
+from alo.registry import METHODS
+from alo.settings import Settings, flag
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser(
+        "train",
+        help="train one model",
+        description="Train one model. Flags override --config, which overrides the preset.",
+    )
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the run folder")
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    parser.add_argument("--preset", choices=PRESETS, help="default: the task's recipe or world")
+    parser.add_argument("--config", metavar="FILE", help="settings as TOML or JSON, or a manifest")
+    parser.add_argument("--alo", dest="arm", action="store_const", const="alo", help="--arm alo")
+    for setting in dataclasses.fields(Settings):
+        kind = type(setting.default)
+        options: dict[str, Any] = {"type": kind, "choices": setting.metadata["choices"] or None}
+        if kind is bool:
+            options = {"action": argparse.BooleanOptionalAction}
+        elif kind is tuple:
+            options = {"nargs": "+", "action": "extend", "metavar": "FILE"}
+        elif setting.name == "method":
+            options["choices"] = list({name: 0 for own in METHODS.values() for name in own})
+        parser.add_argument(flag(setting.name), help=setting.metadata["help"], **options)
+    parser.set_defaults(run=_train, show=_show)
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    from alo.training.folder import stored_settings
+
+    values = read_settings_file(args.config) if args.config else {}
+    for name in ("preset", *(setting.name for setting in dataclasses.fields(Settings))):
+        if getattr(args, name) is not None:
+            values[name] = getattr(args, name)
+    if args.resume and (stored := stored_settings(args.out)):
+        values = stored.to_dict() | values
+    return make_settings(**values)
+
+
+def _train(args: argparse.Namespace) -> dict[str, Any] | None:
+    from tqdm import tqdm
+
+    from alo.training.folder import check_folder, is_finished
+    from alo.training.run import Run, with_starting_point
+
+    settings = with_starting_point(_settings(args))
+    silent = os.environ.get("RANK", "0") != "0"  # of several processes, the first speaks
+    if args.resume and is_finished(args.out):
+        check_folder(args.out, settings, resume=True)
+        return None if silent else read_manifest(args.out)
+    run = Run(settings, args.out, resume=args.resume)
+    tell(*(() if silent else run.notes))
+    done = len(run.records)
+    with (
+        interruption() as stop,
+        tqdm(desc="Training", total=run.total_steps, initial=done, disable=silent) as bar,
+    ):
+        for record in run.steps():
+            bar.set_postfix_str(f"loss {record.loss:.3f}, γ {record.gamma:.3f}", refresh=False)
+            bar.update()
+            if stop.is_set():
+                break
+        run.save()
+    if stop.is_set():
+        raise KeyboardInterrupt(f"Stopped after step {len(run.records)}. Add --resume to go on.")
+    count = sum(len(test.examples) for test in run.source.tests.values() if not test.part_of)
+    with tqdm(desc="Scoring", total=count, unit="question", delay=2, disable=silent) as bar:
+        manifest = run.finish(bar.update)
+    run.accelerator.end_training()
+    return None if silent else manifest
+
+
+def _show(manifest: dict[str, Any]) -> str:
+    lines = [
+        f"{manifest['name']}: {manifest['steps']:,} steps in {manifest['training_seconds']:.0f} s "
+        f"on {manifest['device']}, mean γ {manifest['mean_gamma']:.3f}, "
+        f"{manifest['clipped_share']:.0%} of steps clipped"
+    ]
+    lines += [
+        f"{role:<9}{test['score']:6.1f}  {test['name']} ({test['count']:,})"
+        for role, test in manifest["metrics"].items()
+    ]
+    return "\n".join(lines)

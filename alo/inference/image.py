@@ -1,0 +1,114 @@
+"""Ask image networks. A photo's regions are found once, for all models and questions."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from cachetools import LRUCache, cached
+from PIL import Image
+from torch import Tensor
+
+from alo.data.examples import ImageExample, Regions
+from alo.errors import UserError
+from alo.features.image_inputs import ImageInputs
+from alo.features.region_store import RegionTable
+from alo.features.regions import photo_regions
+from alo.inference.limits import check_question, check_question_fits
+from alo.models import ImageModel
+
+_BATCH = 512
+
+
+def ask_image(
+    models: Sequence[ImageModel], photo: Image.Image, question: str
+) -> list[dict[str, Any]]:
+    """For each model, the best three `answers` and `regions`. The photo is upright RGB."""
+    check_question(question)
+    for model in models:
+        if model.settings.task != "image":
+            raise UserError("This model answers questions about passages. Give it a passage.")
+        check_question_fits(model, question)
+    trunks = {model.settings.trunk: model for model in models}
+    seen = {trunk: regions_of(model, photo) for trunk, model in trunks.items()}
+    fronts = {model.front: model for model in models}
+    asked = {front: question_words(model, question) for front, model in fronts.items()}
+    return [
+        _answer(model, asked[model.front], seen[model.settings.trunk], photo.size)
+        for model in models
+    ]
+
+
+def _photo_key(model: ImageModel, photo: Image.Image) -> tuple[Any, ...]:
+    return model.settings.trunk, photo.size, hashlib.sha256(photo.tobytes()).digest()
+
+
+@cached(LRUCache(256), key=_photo_key, condition=threading.Condition())
+def regions_of(model: ImageModel, photo: Image.Image) -> Regions:
+    """Cached by the photo's pixels. Do not change the result."""
+    return photo_regions(model.settings.trunk, photo, model.device)
+
+
+def question_words(model: ImageModel, question: str) -> Tensor:
+    return model.words(torch.from_numpy(model.question_ids([question])[0])[None])
+
+
+def single_batch(model: ImageModel, words: Tensor, features: np.ndarray) -> dict[str, Tensor]:
+    """A batch of one, for `model.network.look`."""
+    regions = torch.tensor(features, dtype=torch.float32, device=model.device)[None]
+    return {
+        "words": words,
+        "word_mask": words.new_ones(words.shape[:2], dtype=torch.bool),
+        "regions": regions,
+        "region_mask": regions.new_ones(regions.shape[:2], dtype=torch.bool),
+    }
+
+
+@torch.inference_mode()
+def predict_image(
+    model: ImageModel,
+    examples: Sequence[ImageExample],
+    regions: RegionTable,
+    on_progress: Callable[[int], Any] | None = None,
+) -> dict[str, str]:
+    """The best answer for each example's id. `on_progress` hears how many more are done."""
+    inputs = ImageInputs(model, examples, regions)
+    best: list[int] = []
+    for first in range(0, len(examples), _BATCH):
+        indices = np.arange(first, min(first + _BATCH, len(examples)))
+        best += model.network.look(inputs.batch(indices))[0].prediction.argmax(1).tolist()
+        if on_progress:
+            on_progress(len(indices))
+    return {one.id: model.shape.answers[i] for one, i in zip(examples, best, strict=True)}
+
+
+@torch.inference_mode()
+def _answer(
+    model: ImageModel, words: Tensor, regions: Regions, size: tuple[int, int]
+) -> dict[str, Any]:
+    effects, weights = model.network.look(single_batch(model, words, regions.features))
+    probabilities = effects.prediction[0].softmax(0).cpu().numpy()
+    shares = weights[0, : len(regions.boxes)].cpu().numpy()
+    return {
+        "answers": [
+            {"text": model.shape.answers[i], "probability": float(probabilities[i])}
+            for i in _best_three(probabilities)
+        ],
+        "regions": [
+            {"box": _pixel_box(regions.boxes[i], size), "weight": float(shares[i]), "index": i}
+            for i in _best_three(shares)
+        ],
+    }
+
+
+def _best_three(values: np.ndarray) -> list[int]:
+    return np.argsort(-values, kind="stable")[:3].tolist()
+
+
+def _pixel_box(box: np.ndarray, size: tuple[int, int]) -> list[int]:
+    """Inside the photo and at least a pixel wide and high, however small the photo."""
+    low = np.minimum((box[:2] * size).round(), np.subtract(size, 1))
+    high = np.maximum((box[2:] * size).round(), low + 1)
+    return [int(value) for value in (*low, *high)]

@@ -1,0 +1,107 @@
+"""Ask span readers. Models with the same front share one pass through the frozen layers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from alo.data.examples import TextExample
+from alo.errors import UserError
+from alo.features.windows import Window
+from alo.inference.limits import check_passage, check_question, check_question_fits
+from alo.inference.spans import CANDIDATES, decode_spans
+from alo.models import TextModel
+
+Spans = list[dict[str, Any]]
+
+_BATCH_TOKENS = {"cpu": 2048}
+_ACCELERATOR_BATCH_TOKENS = 65_536
+
+
+def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[dict[str, Any]]:
+    """For each model, `{answers: [{text, probability, start, end}]}`: the best three."""
+    check_passage(passage)
+    check_question(question)
+    for model in models:
+        if model.settings.task != "text":
+            raise UserError("This model answers questions about photos. Give it a photo.")
+        check_question_fits(model, question)
+    spans = [one[0] for one in read_spans(models, [(passage, question)])]
+    if not all(spans):
+        raise UserError("The passage has no visible characters. Type or paste one.")
+    return [{"answers": one[:3]} for one in spans]
+
+
+def read_spans(
+    models: Sequence[TextModel], pairs: Sequence[tuple[str, str]], keep: int = CANDIDATES
+) -> list[list[Spans]]:
+    """For each model and each (passage, question), the best `keep` spans. No limit is checked."""
+    results: dict[int, list[Spans]] = {}
+    for group in _by_front(models):
+        windows = group[0].windows(pairs)
+        members = defaultdict(list)
+        for number, window in enumerate(windows):
+            members[window.pair].append(number)
+        for model, logits in zip(group, window_logits(group, windows), strict=True):
+            results[id(model)] = [
+                decode_spans(
+                    passage,
+                    [windows[number] for number in members[pair]],
+                    [logits[number] for number in members[pair]],
+                    model.shape.abstains,
+                    keep,
+                )
+                for pair, (passage, _) in enumerate(pairs)
+            ]
+    return [results[id(model)] for model in models]
+
+
+@torch.inference_mode()
+def window_logits(models: Sequence[TextModel], windows: Sequence[Window]) -> list[list[np.ndarray]]:
+    """For each model and window, (2, L) start and end logits. The models must share a front."""
+    logits: list[list[Any]] = [[None] * len(windows) for _ in models]
+    tokens = _BATCH_TOKENS.get(models[0].device, _ACCELERATOR_BATCH_TOKENS)
+    for numbers in _batches(windows, tokens):
+        batch = models[0].with_states(models[0].batch([windows[number] for number in numbers]))
+        for model, own in zip(models, logits, strict=True):
+            rows = model.logits(batch).cpu().numpy()
+            for number, row, length in zip(numbers, rows, batch["lengths"], strict=True):
+                own[number] = row[:, :length]
+    return logits
+
+
+def predict_text(
+    model: TextModel,
+    examples: Sequence[TextExample],
+    on_progress: Callable[[int], Any] | None = None,
+) -> dict[str, str]:
+    """The best span for each example's id. `on_progress` hears how many more are done."""
+    predictions = {}
+    size = 128 if model.device == "cpu" else 4096
+    for first in range(0, len(examples), size):
+        chunk = examples[first : first + size]
+        found = read_spans([model], [(one.passage, one.question) for one in chunk], keep=1)[0]
+        for example, spans in zip(chunk, found, strict=True):
+            predictions[example.id] = spans[0]["text"] if spans else ""
+        if on_progress:
+            on_progress(len(chunk))
+    return predictions
+
+
+def _by_front(models: Sequence[TextModel]) -> list[list[TextModel]]:
+    groups = defaultdict(list)
+    for model in dict.fromkeys(models):
+        groups[model.front].append(model)
+    return list(groups.values())
+
+
+def _batches(windows: Sequence[Window], tokens: int) -> Iterator[list[int]]:
+    """Windows of like length go together, so that little is padding."""
+    order = sorted(range(len(windows)), key=lambda number: -len(windows[number].ids))
+    first = 0
+    while first < len(order):
+        size = max(1, tokens // len(windows[order[first]].ids))
+        yield order[first : first + size]
+        first += size

@@ -1,0 +1,23 @@
+"""A model is a trainable network, with the frozen trunks and vocabularies that feed it."""
+
+from alo.features.trunks import LOADING, fetch_trunk
+from alo.models.image import ImageModel
+from alo.models.shape import Shape
+from alo.models.text import TextModel
+from alo.randomness import seeded
+from alo.settings import FROM_SCRATCH, Settings
+
+Model = TextModel | ImageModel
+
+__all__ = ["ImageModel", "Model", "Shape", "TextModel", "build_model"]
+
+
+def build_model(settings: Settings, shape: Shape, device: str = "cpu") -> Model:
+    """An untrained model in eval mode. Its initial weights depend on the seed alone."""
+    if settings.word_trunk != FROM_SCRATCH:
+        fetch_trunk(settings.word_trunk)  # a download must not hold the locks
+    # Loading a trunk takes the same two locks, in the same order.
+    with LOADING, seeded(settings.seed):
+        model = (TextModel if settings.task == "text" else ImageModel)(settings, shape, device)
+    model.network.to(device).eval()
+    return model

@@ -1,0 +1,47 @@
+"""An image network with its answers, its tokenizer and its frozen question encoder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from alo.features.tokens import load_tokenizer
+from alo.features.trunks import load_trunk
+from alo.models.shape import Shape
+from alo.networks.answerer import Answerer
+from alo.settings import FROM_SCRATCH, Settings
+
+
+class ImageModel:
+    def __init__(self, settings: Settings, shape: Shape, device: str = "cpu") -> None:
+        self.settings, self.shape, self.device = settings, shape, device
+        self.manifest: dict[str, Any] = {}
+        name = settings.question_trunk
+        self.tokenizer = load_tokenizer(name, shape.vocabulary)
+        self.question_trunk = None if name == FROM_SCRATCH else load_trunk(name, device)
+        self.word_width = self.question_trunk.config.hidden_size if self.question_trunk else 0
+        self.network = Answerer(
+            settings, len(shape.vocabulary), self.word_width, shape.region_width, len(shape.answers)
+        )
+
+    @property
+    def front(self) -> tuple[Any, ...]:
+        """Equal for models that can share a question's `words`."""
+        s = self.settings
+        return (s.question_trunk, s.question_tokens, self.shape.vocabulary, self.device)
+
+    def question_ids(self, questions: Sequence[str]) -> list[np.ndarray]:
+        """Token ids, cut to the longest question allowed, between the two special tokens."""
+        kept = self.settings.question_tokens + 1
+        encoded = (self.tokenizer.encode(question).ids for question in questions)
+        return [np.array(ids[:-1][:kept] + ids[-1:], dtype=np.int64) for ids in encoded]
+
+    def words(self, ids: Tensor) -> Tensor:
+        """What the network takes for questions (B, T) of one length: trunk states, or the ids."""
+        ids = ids.to(self.device)
+        if self.question_trunk is None:
+            return ids
+        with torch.no_grad():
+            return self.question_trunk(input_ids=ids).last_hidden_state

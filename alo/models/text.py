@@ -1,0 +1,67 @@
+"""A span reader with its tokenizer and its trunk's frozen lower layers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from alo.errors import UserError
+from alo.features.rows import pad
+from alo.features.tokens import load_tokenizer
+from alo.features.trunks import load_trunk
+from alo.features.windows import Window, make_windows
+from alo.models.shape import Shape
+from alo.networks.packing import run_layers
+from alo.networks.reader import Batch, SpanReader, split_layers, token_arguments
+from alo.settings import FROM_SCRATCH, Settings
+
+
+class TextModel:
+    def __init__(self, settings: Settings, shape: Shape, device: str = "cpu") -> None:
+        self.settings, self.shape, self.device = settings, shape, device
+        self.manifest: dict[str, Any] = {}
+        self.tokenizer = load_tokenizer(settings.trunk, shape.vocabulary)
+        self.trunk = None if settings.trunk == FROM_SCRATCH else load_trunk(settings.trunk, device)
+        positions = getattr(self.trunk and self.trunk.config, "max_position_embeddings", None)
+        if positions and settings.window > positions:
+            raise UserError(f"{settings.trunk} reads {positions} tokens at most. Lower --window.")
+        self.network = SpanReader(settings, len(shape.vocabulary))
+
+    @property
+    def front(self) -> tuple[Any, ...]:
+        """Equal for models that can share windows and frozen states."""
+        s = self.settings
+        cut = (s.window, s.window_step, s.question_tokens, s.score_padding)
+        return (s.trunk, s.adapted_layers, self.shape.vocabulary, self.device, *cut)
+
+    def windows(self, pairs: Sequence[tuple[str, str]]) -> list[Window]:
+        s = self.settings
+        return make_windows(self.tokenizer, pairs, s.window, s.window_step, s.question_tokens)
+
+    def batch(self, windows: Sequence[Window], length: int = 0) -> Batch:
+        lengths = [len(window.ids) for window in windows]
+        ids = pad([window.ids for window in windows], length)
+        tensors = {
+            "ids": ids,
+            "types": pad([window.types for window in windows], length),
+            "mask": torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None],
+        }
+        return {name: one.to(self.device) for name, one in tensors.items()} | {"lengths": lengths}
+
+    def with_states(self, batch: Batch) -> Batch:
+        """Add what the frozen lower layers make of the batch, if the reader starts from that."""
+        if self.network.whole or "states" in batch:
+            return batch
+        assert self.trunk is not None
+        embedded = self.trunk.embeddings(**token_arguments(self.trunk, batch))
+        frozen = split_layers(self.trunk, self.settings.adapted_layers)[0]
+        return batch | {"states": run_layers(frozen, embedded, batch["lengths"])}
+
+    def logits(self, batch: Batch) -> Tensor:
+        """(B, 2, L). It is differentiable in `batch["embeddings"]`, which may replace `ids`."""
+        return self.network.logits(self.with_states(batch))
+
+    def word_embeddings(self, ids: Tensor) -> Tensor:
+        encoder: Any = self.network.encoder if self.network.whole else self.trunk
+        return encoder.get_input_embeddings()(ids)

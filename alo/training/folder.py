@@ -1,0 +1,40 @@
+"""What a run folder already holds, and whether a run may write to it."""
+
+from pathlib import Path
+
+from alo.checkpoints.catalog import MANIFEST, read_manifest
+from alo.errors import UserError
+from alo.settings import Settings, flag
+from alo.training.resume import RESUME, read_snapshot
+
+_FREE_TO_CHANGE = ("device", "threads")
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def stored_settings(folder: Path) -> Settings | None:
+    if is_finished(folder):
+        return Settings.from_dict(read_manifest(folder)["settings"])
+    if (folder / RESUME).is_file():
+        return Settings.from_dict(read_snapshot(folder, with_tensors=False).facts["settings"])
+    return None
+
+
+def check_folder(folder: Path, settings: Settings, resume: bool) -> None:
+    """Nothing is ever overwritten but the same run's own earlier state."""
+    if folder.is_file():
+        raise UserError(f"{folder} is a file. Give --out a folder.")
+    stored = stored_settings(folder) if resume else None
+    if stored is None:
+        if any(not path.name.startswith(".") for path in folder.glob("*")):
+            advice = " or add --resume" if (folder / RESUME).is_file() else ""
+            raise UserError(f"{folder} is not empty. Choose another --out{advice}.")
+        return
+    for name, value in vars(stored).items():
+        if name not in _FREE_TO_CHANGE and value != getattr(settings, name):
+            raise UserError(
+                f"{folder} was started with {flag(name)} {value}, not {getattr(settings, name)}. "
+                "Resume with the same settings, or choose another --out."
+            )

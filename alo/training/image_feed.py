@@ -1,0 +1,90 @@
+"""Training batches for an image network. Each visit draws one labeller's answer as the target."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+
+from alo.errors import UserError
+from alo.features.image_inputs import ImageInputs
+from alo.features.tokens import collect_vocabulary
+from alo.metrics.vqa import main_answer
+from alo.models import ImageModel, Shape
+from alo.settings import FROM_SCRATCH, Settings
+from alo.training.sources import Source
+
+_PRIOR_ANSWERS = 8  # kept in the manifest for each question type
+_FITTED_EXAMPLES = 2048
+
+
+class ImageFeed:
+    @staticmethod
+    def shape(settings: Settings, source: Source) -> Shape:
+        assert source.regions is not None
+        counts = Counter(main_answer(example.answers) for example in source.train)
+        answers = sorted(counts, key=lambda answer: (-counts[answer], answer))[: settings.answers]
+        if len(answers) < 2:
+            raise UserError("Every question has the same answer. Add some with another.")
+        questions = (example.question for example in source.train)
+        return Shape(
+            collect_vocabulary(questions) if settings.question_trunk == FROM_SCRATCH else (),
+            tuple(answers),
+            source.regions.rows.shape[1],
+        )
+
+    def __init__(self, model: ImageModel, source: Source) -> None:
+        assert source.regions is not None
+        self._model, self._all = model, source.train
+        key = (model.front, model.shape)
+        if key not in source.prepared:
+            number = {answer: index for index, answer in enumerate(model.shape.answers)}
+            spellings = {answer for example in source.train for answer in example.answers}
+            known = {s: number[a] for s in spellings if (a := main_answer([s])) in number}
+            votes = [[known[a] for a in one.answers if a in known] for one in source.train]
+            examples = [one for one, own in zip(source.train, votes, strict=True) if own]
+            if not examples:
+                raise UserError("The model knows none of these answers. Train from the trunk.")
+            source.prepared[key] = (
+                ImageInputs(model, examples, source.regions),
+                np.array([vote for own in votes for vote in own]),
+                np.array([len(own) for own in votes if own]),
+            )
+        self._inputs, self._votes, self._counts = source.prepared[key]
+        self._starts = np.cumsum(self._counts) - self._counts
+        self.notes = []
+        if left_out := len(source.train) - len(self):
+            self.notes.append(
+                f"Skipped {left_out:,}: no answer is among the model's {len(model.shape.answers):,}"
+            )
+
+    def __len__(self) -> int:
+        return len(self._counts)
+
+    def priors(self) -> dict[str, Any]:
+        by_type: dict[str, Counter[str]] = defaultdict(Counter)
+        for example in self._all:
+            by_type[example.question_type][main_answer(example.answers)] += 1
+        kinds = sorted(by_type.items())
+        return {
+            "question_types": {kind: dict(own.most_common(_PRIOR_ANSWERS)) for kind, own in kinds},
+            "question_counts": {kind: own.total() for kind, own in kinds},
+        }
+
+    def fit(self) -> None:
+        """Set the network's standardisers from a fixed sample."""
+        network = self._model.network
+        if not self._model.settings.standardise:
+            return
+        batch = self._inputs.batch(
+            np.random.default_rng(0).permutation(len(self))[:_FITTED_EXAMPLES]
+        )
+        network.standardise.fit(batch["regions"][batch["region_mask"]])
+        if not network.question.recurrent:
+            network.question.standardise.fit(batch["words"][batch["word_mask"]])
+
+    def batch(self, indices: np.ndarray, draws: np.ndarray) -> dict[str, Any]:
+        """`draws`, uniform in [0, 1), choose among each question's answers."""
+        chosen = self._starts[indices] + (draws * self._counts[indices]).astype(np.int64)
+        target = torch.from_numpy(self._votes[chosen]).to(self._model.device)
+        return self._inputs.batch(indices) | {"target": target}

@@ -1,0 +1,116 @@
+"""The one training loop. The command line, the live tab and the sweeps all drive it."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from alo.checkpoints.steps import StepRecord
+from alo.errors import DivergedError
+from alo.models import Model, TextModel
+from alo.randomness import seeded
+from alo.training.image_feed import ImageFeed
+from alo.training.optimisers import make_optimiser, rate_at
+from alo.training.scaling import Scaling
+from alo.training.text_feed import TextFeed
+
+Batch = dict[str, Any]
+
+
+class Loop:
+    """A step's examples, targets and dropout depend on the seed and the step's number alone.
+
+    So twins see the same batches, and a resumed run needs no generator state.
+    """
+
+    def __init__(self, model: Model, feed: TextFeed | ImageFeed, accelerator: Any) -> None:
+        self.model, self.feed, self.accelerator = model, feed, accelerator
+        settings = self.settings = model.settings
+        self.step_size = settings.batch * settings.accumulate * accelerator.num_processes
+        self.epoch_steps = math.ceil(len(feed) / self.step_size)
+        self.total_steps = settings.steps or math.ceil(settings.epochs * self.epoch_steps)
+        self.parameters = [p for p in model.network.parameters() if p.requires_grad]
+        self.network, self.optimiser = accelerator.prepare(
+            model.network, make_optimiser(settings, self.parameters)
+        )
+        self._order = (-1, np.empty(0, dtype=np.int64))
+
+    def step(self, index: int, scaling: Scaling) -> StepRecord:
+        """Take the optimiser step with this index, from 0. The network ends in eval mode."""
+        epoch = index // self.epoch_steps
+        if self.settings.reset_each_epoch and index % self.epoch_steps == 0:
+            scaling.loose.reset()
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate_at(self.settings, index, self.total_steps, epoch)
+        self.network.train()
+        try:
+            gamma, (loss, branch_loss) = self._backward(index, scaling)
+            clip = self.settings.clip or math.inf
+            norm = float(self.accelerator.clip_grad_norm_(self.parameters, clip))
+            # Half precision overflows now and then by design, and its scaler skips that step.
+            overflow = self.settings.precision == "fp16" and not math.isfinite(norm)
+            if not math.isfinite(loss + branch_loss + (0 if overflow else norm)):
+                raise DivergedError(
+                    f"Training diverged at step {index + 1}: the loss or its gradient is no longer "
+                    "a finite number. Lower the rate, or clip the gradient."
+                )
+            self.optimiser.step()
+        finally:
+            self.optimiser.zero_grad()
+            self.network.eval()
+        scaling.remember(loss)
+        return StepRecord(index + 1, loss, gamma, norm, norm > clip, branch_loss)
+
+    def _backward(self, index: int, scaling: Scaling) -> tuple[float, list[float]]:
+        """Gather one step's gradients. Returns γ, and the main and branch loss of the whole step."""
+        parts = list(self._parts(index))
+        loss = None
+        if scaling.needs_loss and len(parts) > 1:
+            # γ must be known before the first part's backward pass, so all are rehearsed.
+            with torch.no_grad():
+                loss = self._mean([self._forward(index, *part) for part in parts])[0]
+        seen = []
+        for number, part in enumerate(parts, 1):
+            last = number == len(parts)
+            with contextlib.nullcontext() if last else self.accelerator.no_sync(self.network):
+                losses = self._forward(index, *part)
+                seen.append(losses.detach())
+                if scaling.needs_loss and loss is None:
+                    loss = self._mean(seen)[0]
+                gamma = scaling.gamma(index, loss)
+                self.accelerator.backward((gamma * losses[0] + losses[1]) / len(parts))
+        return gamma, self._mean(seen)
+
+    def _forward(self, index: int, place: int, batch: Batch) -> Tensor:
+        if isinstance(self.model, TextModel):
+            with torch.no_grad(), self.accelerator.autocast():
+                batch = self.model.with_states(batch)
+        draws = self.settings.dropout or self.settings.gru_dropout
+        with seeded(self.settings.seed, index, place) if draws else contextlib.nullcontext():
+            return torch.stack(tuple(self.network(batch)))
+
+    def _mean(self, losses: Sequence[Tensor]) -> list[float]:
+        """Over the parts and over all processes, so that every process makes the same γ."""
+        mean = torch.stack(list(losses)).mean(0)
+        if self.accelerator.num_processes > 1:
+            mean = self.accelerator.reduce(mean, "sum") / self.accelerator.num_processes
+        return mean.tolist()
+
+    def _parts(self, index: int) -> Iterator[tuple[int, Batch]]:
+        """This process's batches of one step, each with its place in the step."""
+        seed, size = self.settings.seed, self.settings.batch
+        epoch, within = divmod(index, self.epoch_steps)
+        if self._order[0] != epoch:
+            shuffled = np.random.default_rng([seed, 0, epoch]).permutation(len(self.feed))
+            # An epoch's last step is filled up from its first.
+            self._order = epoch, np.resize(shuffled, self.epoch_steps * self.step_size)
+        indices = self._order[1][within * self.step_size :][: self.step_size]
+        draws = np.random.default_rng([seed, 1, index]).random(self.step_size)
+        first = self.accelerator.process_index * self.settings.accumulate
+        for place in range(first, first + self.settings.accumulate):
+            part = slice(place * size, (place + 1) * size)
+            yield place, self.feed.batch(indices[part], draws[part])

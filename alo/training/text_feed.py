@@ -1,0 +1,117 @@
+"""Training batches for a span reader: windows with their targets and position priors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from alo.data.examples import TextExample
+from alo.data.sentences import sentence_of, sentence_spans
+from alo.features.cache_limit import cache_limit
+from alo.features.rows import pad
+from alo.features.state_cache import StateCache
+from alo.features.tokens import collect_vocabulary
+from alo.features.trunks import trunk_fingerprint
+from alo.features.windows import Window
+from alo.models import Shape, TextModel
+from alo.settings import FROM_SCRATCH, Settings
+from alo.training.sources import Source
+
+
+@dataclass(frozen=True)
+class Labelled:
+    windows: list[Window]
+    targets: np.ndarray  # (windows, 2) start and end token; 0, 0 where the answer is not inside
+    sentences: list[np.ndarray]  # for each token its sentence from 1, or 0 outside the passage
+    prior: np.ndarray  # (2, 1 + sentences) share of answers that start, and end, in each
+
+
+class TextFeed:
+    @staticmethod
+    def shape(settings: Settings, source: Source) -> Shape:
+        texts = (text for one in source.train for text in (one.passage, one.question))
+        return Shape(
+            vocabulary=collect_vocabulary(texts) if settings.trunk == FROM_SCRATCH else (),
+            abstains=not all(example.answers for example in source.train),
+        )
+
+    def __init__(self, model: TextModel, source: Source) -> None:
+        self._model = model
+        if model.front not in source.prepared:
+            source.prepared[model.front] = label_windows(model, source.train)
+        self._labelled: Labelled = source.prepared[model.front]
+        self._states = self._state_cache()
+        self.notes: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self._labelled.windows)
+
+    def priors(self) -> dict[str, Any]:
+        return {"sentences": np.trim_zeros(self._labelled.prior[0, 1:], "b").round(4).tolist()}
+
+    def fit(self) -> None:
+        """A reader has no statistics to take from the data."""
+
+    def batch(self, indices: np.ndarray, draws: np.ndarray) -> dict[str, Any]:
+        model, labelled = self._model, self._labelled
+        length = model.settings.window if model.settings.score_padding else 0
+        batch = model.batch([labelled.windows[index] for index in indices], length)
+        if self._states:
+            batch["states"] = self._states.batch(indices)[0]
+        sentences = pad([labelled.sentences[index] for index in indices], length).numpy()
+        bias = torch.from_numpy(labelled.prior[:, sentences]).transpose(0, 1)
+        batch["bias"] = bias.float().to(model.device)
+        batch["target"] = torch.from_numpy(labelled.targets[indices]).to(model.device)
+        return batch
+
+    def _state_cache(self) -> StateCache | None:
+        """An accelerator computes the frozen layers sooner than it could be sent their output."""
+        model, windows = self._model, self._labelled.windows
+        if model.network.whole or model.device != "cpu" or model.settings.score_padding:
+            return None
+        assert model.trunk is not None
+        width = model.trunk.config.hidden_size
+        if 2 * width * sum(len(window.ids) for window in windows) > cache_limit():
+            return None
+        return StateCache(
+            (trunk_fingerprint(model.settings.trunk), model.settings.adapted_layers),
+            [window.ids for window in windows],
+            width,
+            lambda alike: model.with_states(model.batch([windows[i] for i in alike]))["states"],
+        )
+
+
+def label_windows(model: TextModel, examples: Sequence[TextExample]) -> Labelled:
+    windows = model.windows([(example.passage, example.question) for example in examples])
+    spans = {passage: sentence_spans(passage) for passage in {one.passage for one in examples}}
+    starts = {passage: np.array([a for a, _ in own[1:]]) for passage, own in spans.items()}
+    counts = np.zeros((2, 2 + max(map(len, spans.values()))))
+    for example in examples:
+        for answer in example.answers[:1]:
+            for side, offset in enumerate((answer.start, answer.end - 1)):
+                counts[side, 1 + sentence_of(spans[example.passage], offset)] += 1
+    sentences = []
+    for window in windows:
+        own = np.zeros(len(window.ids), dtype=np.int32)
+        later = starts[examples[window.pair].passage]
+        own[window.passage_at :][: len(window.offsets)] = 1 + later.searchsorted(
+            window.offsets[:, 0], side="right"
+        )
+        sentences.append(own)
+    targets = np.array([_target(window, examples[window.pair]) for window in windows])
+    return Labelled(windows, targets, sentences, counts / max(counts[0].sum(), 1))
+
+
+def _target(window: Window, example: TextExample) -> tuple[int, int]:
+    if not example.answers or not len(window.offsets):
+        return 0, 0
+    answer = example.answers[0]
+    start = answer.end - len(answer.text.lstrip())
+    end = answer.start + len(answer.text.rstrip())
+    if start < window.offsets[0, 0] or end > window.words[-1, 1]:
+        return 0, 0
+    first = int(window.offsets[:, 1].searchsorted(start, side="right"))
+    last = int(window.offsets[:, 0].searchsorted(end, side="left")) - 1
+    return (window.passage_at + first, window.passage_at + last) if first <= last else (0, 0)
