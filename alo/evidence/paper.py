@@ -9,9 +9,8 @@ from alo.evidence.results import Series
 from alo.evidence.wording import BACKBONES, METHODS, TRAIN_SPLITS, signed
 from alo.storage import shipped_folder
 
-CITATION = (
-    "Ma et al., Adaptive Loose Optimization for Robust Question Answering, arXiv:2305.03971, 2023"
-)
+ARXIV = "arXiv:2305.03971"
+CITATION = f"Ma et al., Adaptive Loose Optimization for Robust Question Answering, {ARXIV}, 2023"
 HARMONIC_MEAN = "harmonic mean"
 TABLES = {
     2: "VQA v2 and GQA-OOD validation sets, accuracy",

@@ -23,7 +23,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 180  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("ALO_TEST_PATIENCE", 180))  # seconds; only a failing test waits this long
 WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
 
 expect.set_options(timeout=1000 * PATIENCE)

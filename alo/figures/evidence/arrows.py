@@ -8,7 +8,7 @@ from alo.evidence import wording
 from alo.evidence.effects import Comparison, id_and_ood
 from alo.evidence.results import ALO, BASELINE, Results
 from alo.figures.evidence import keys
-from alo.figures.evidence.chart import FONT, Chart, Panel, fitted_size, grouped
+from alo.figures.evidence.chart import Chart, Panel, fitted_label, grouped
 from alo.figures.style import INK, RULE
 
 if TYPE_CHECKING:
@@ -71,12 +71,13 @@ def _draw(pairs: Sequence[_Pair], axes: "Axes") -> None:
         if abs(complex(*drawn)) * to_points > 7:
             arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 1}
             axes.annotate("", end, start, arrowprops=arrow, zorder=4)
+        text, size = fitted_label(label, _LABELS - 0.15)
         axes.annotate(
-            label,
+            text,
             end,
             (1.04, height),
             textcoords="axes fraction",
-            size=fitted_size(label, _LABELS - 0.15, FONT),
+            size=size,
             color=INK,
             va="center",
             arrowprops={"arrowstyle": "-", "color": RULE, "relpos": (0, 0.5), "shrinkB": 5},

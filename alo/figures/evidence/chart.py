@@ -81,6 +81,14 @@ def fitted_size(text: str, inches: float, size: float = FONT) -> float:
     return min(size, size * 72 * inches / max(widest, 1))
 
 
+def fitted_label(label: str, inches: float) -> tuple[str, float]:
+    """The label and its type size: on two lines, if one would be too small to read."""
+    if (size := fitted_size(label, inches)) >= 0.75 * FONT:
+        return label, size
+    label = textwrap.fill(label, len(label) * 2 // 3, max_lines=2, placeholder="…")
+    return label, fitted_size(label, inches, 8)
+
+
 def panel_figure(panel: Panel) -> "Figure":
     figure = _blank(WIDTH, panel.height)
     _place(figure, panel, 0, 0)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from alo.evidence import wording
 from alo.evidence.effects import Comparison, alo_effects, control_effects, headline, mean_effects
-from alo.evidence.paper import nearest_in_paper
+from alo.evidence.paper import ARXIV, nearest_in_paper
 from alo.evidence.results import ALO, CLIPPING, CONTROLS, ID, OOD, TASKS, Results, Series
 from alo.evidence.statistics import Estimate, tally
 from alo.figures.evidence import keys
@@ -36,8 +36,8 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
     if tables:
         note += (
             f" Diamonds are from the paper’s Table{'s' * (len(tables) > 1)} "
-            f"{wording.listed([str(number) for number in tables])}: the same method, with a larger "
-            "model, on its nearest data."
+            f"{wording.listed([str(number) for number in tables])} ({ARXIV}): the same method, "
+            "with a larger model, on its nearest data."
         )
     if doubts := sum(bool(cell.doubt) for cell in cells):
         note += f" {doubts} of them may be misprinted: see the notes under the paper’s tables."

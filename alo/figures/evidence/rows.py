@@ -1,6 +1,5 @@
 """A panel of labelled rows with marks on one axis: forest plots and dot plots."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from alo.figures.evidence.chart import (
     WIDTH,
     Key,
     Panel,
+    fitted_label,
     fitted_size,
     grouped,
 )
@@ -80,10 +80,7 @@ def _draw(
                 -left / inside, y, row.label, size=fitted_size(row.label, WIDTH, 10.5), color=MUTED
             )
             continue
-        label = row.label
-        if fitted_size(label, left - 0.15) < 0.75 * FONT:
-            label = textwrap.fill(label, len(label) * 2 // 3, max_lines=2, placeholder="…")
-        size = fitted_size(label, left - 0.15, 8 if "\n" in label else FONT)
+        label, size = fitted_label(row.label, left - 0.15)
         write((0.08 - left) / inside, y, label, size=size, weight=weight)
         write(1 + (right - 0.02) / inside, y, row.text, size=FONT, weight=weight, ha="right")
 

@@ -1,0 +1,153 @@
+"""The Passages and Photos tabs, with the shipped checkpoints."""
+
+import io
+import json
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from alo.examples import example_passages, example_photos
+
+TRICKY = "<script>alert(1)</script> **bold** $x$ ${y} {{z}} &amp;"
+
+
+def pick(tab, label, option):
+    tab.get_by_label(label, exact=True).click()
+    tab.get_by_role("option", name=option, exact=True).click()
+
+
+def ask(tab, question, passage=None):
+    if passage is not None:
+        tab.get_by_label("Passage", exact=True).fill(passage)
+    tab.get_by_label("Question", exact=True).fill(question)
+    tab.get_by_role("button", name="Compare", exact=True).click()
+
+
+def saved(tab, kind):
+    with tab.page.expect_download() as download:
+        tab.locator(".downloads").first.get_by_role("button", name=kind).click()
+    return download.value.path().read_bytes()
+
+
+def upload(page, name, content):
+    with page.expect_file_chooser() as chooser:
+        page.locator("#photo-upload").click()
+    chooser.value.set_files({"name": name, "mimeType": "image/jpeg", "buffer": content})
+
+
+@pytest.fixture
+def passages(page, server):
+    page.goto(server.url)
+    expect(page.locator("#text-comparison .model-column")).to_have_count(2)
+    return page.locator("#tab-passages")
+
+
+@pytest.fixture
+def photos(visit):
+    page = visit("photos")
+    expect(page.locator("#image-comparison .model-column")).to_have_count(2)
+    return page.locator("#tab-photos")
+
+
+def test_the_page_opens_on_a_finished_comparison(passages, check_look):
+    first = next(iter(example_passages().values()))
+    view = passages.locator("#text-comparison")
+
+    expect(view.locator("h2")).to_have_text(first.question)
+    expect(view.locator("h3")).to_have_text(["Baseline", "With ALO"])
+    expect(view.locator(".bars li")).to_have_count(6)
+    for column in view.locator(".model-column").all():
+        assert "".join(column.locator(".sentence").all_text_contents()) == first.passage
+        best = "".join(column.locator('mark[data-ranks~="1"]').all_text_contents())
+        assert best == column.locator(".answer").first.text_content()
+        expect(column.locator(".scores tbody b")).to_have_text(["ID", "OOD"])
+    check_look("#masthead, #tab-passages")
+
+    record = json.loads(saved(passages, "JSON"))
+    answers = [one["text"] for column in record["columns"] for one in column["answers"]]
+    assert answers == view.locator(".answer").all_text_contents()
+    assert Image.open(io.BytesIO(saved(passages, "PNG"))).size == (1920, 1080)
+    assert first.question in saved(passages, "SVG").decode()
+
+
+def test_examples_twins_and_any_two_models_can_be_picked(passages):
+    view = passages.locator("#text-comparison")
+    titles = view.locator("header p")
+
+    pick(passages, "Example", "Planets: answer in sentence 3")
+    expect(view.locator(".asked")).to_contain_text("Venus")
+    pick(passages, "Method", "Learned-Mixin")
+    expect(titles).to_have_text(["Learned-Mixin, trained on first-sentence answers"] * 2)
+
+    passages.get_by_label("Compare any two models").check()
+    pick(passages, "Right column", "Plain, first-sentence answers")
+    expect(titles.last).to_have_text("Plain, trained on first-sentence answers")
+    expect(view.locator("h3")).to_have_text(["Baseline", "Baseline"])
+
+    passages.get_by_label("Compare any two models").uncheck()
+    expect(view.locator("h3")).to_have_text(["Baseline", "With ALO"])
+
+
+def test_text_shows_as_typed_and_a_refusal_keeps_it(passages):
+    view = passages.locator("#text-comparison")
+    passage = f"👩‍🚀 Cafe\u0301 {TRICKY}. 東京は大きい。 שלום עולם. Dr. Lee paid $3.50."
+
+    ask(passages, "   ", passage)
+    expect(view.get_by_role("alert")).to_contain_text("question")
+    expect(passages.get_by_label("Passage", exact=True)).to_have_value(passage)
+
+    ask(passages, TRICKY)
+    expect(view.locator("h2")).to_have_text(TRICKY)
+    column = view.locator(".model-column").first
+    assert "".join(column.locator(".sentence").all_text_contents()) == passage
+    expect(column.locator(".sentence").last).to_have_text("Dr. Lee paid $3.50.")
+
+    ask(passages, "What?", "word " * 100_000)
+    expect(view.get_by_role("alert")).to_contain_text("characters")
+
+
+def test_a_photo_is_picked_and_asked_about(photos, check_look):
+    view, coffee = photos.locator("#image-comparison"), example_photos()["coffee"]
+
+    photos.get_by_role("button", name=coffee.description).click()
+    expect(view.locator("h2")).to_have_text(coffee.questions[0])
+    photos.get_by_role("button", name=coffee.questions[1]).click()
+    expect(view.locator("h2")).to_have_text(coffee.questions[1])
+    pick(photos, "Method", "RUBi")
+    expect(view.locator("header p").first).to_contain_text("RUBi BUTD")
+
+    expect(view.locator(".region-tag")).to_have_count(6)
+    expect(view.locator(".bars li")).to_have_count(6)
+    expect(view).to_contain_text(coffee.credit)
+    check_look("#tab-photos")
+    assert coffee.credit in saved(photos, "SVG").decode()
+
+
+def test_an_upload_is_turned_once_and_a_file_that_is_no_photo_loses_nothing(page, photos):
+    view, file, tags = photos.locator("#image-comparison"), io.BytesIO(), Image.Exif()
+    tags[0x0112] = 6  # a quarter turn
+    Image.open(example_photos()["rocket"].path).resize((2000, 1000)).save(file, "JPEG", exif=tags)
+
+    upload(page, "phone.jpg", file.getvalue())
+    expect(view.locator(".photo").first).to_have_attribute("style", "--aspect:0.5000")
+    record = json.loads(saved(photos, "JSON"))
+    assert record["photo"] == {"width": 1000, "height": 2000, "credit": ""}
+
+    upload(page, "paper.jpg", b"%PDF-1.7")
+    expect(page.get_by_text("That file is not a photo")).to_be_visible()
+    ask(photos, "Is it still here?")
+    expect(view.locator("h2")).to_have_text("Is it still here?")
+    expect(view.locator(".photo").first).to_have_attribute("style", "--aspect:0.5000")
+
+    page.evaluate(PASTE_A_WIDE_PHOTO)
+    expect(view.locator(".photo").first).to_have_attribute("style", "--aspect:3.0000")
+
+
+PASTE_A_WIDE_PHOTO = """async () => {
+    const canvas = new OffscreenCanvas(90, 30);
+    canvas.getContext("2d").fillRect(0, 0, 40, 20);
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([await canvas.convertToBlob()], "image.png"));
+    document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+}"""
