@@ -22,7 +22,10 @@ _COLOUR_BINS = 2 * _HUES + _GREYS
 
 
 def photo_regions(trunk_name: str, photo: Image.Image, device: str = "cpu") -> Regions:
-    """A region's features: mean patch state, colours, box and share of the photo."""
+    """A region's features: mean patch state, colours, box and share of the photo.
+
+    A last row of features stands for the whole photo. It has no box, so it is never drawn.
+    """
     if trunk_name == REGION_FILE:
         raise UserError("This model reads region features, not photos. Give it --features.")
     if trunk_name == PIXELS:
@@ -41,7 +44,7 @@ def photo_regions(trunk_name: str, photo: Image.Image, device: str = "cpu") -> R
     return _merge(states[-cells * cells :], square, cells, states[0])
 
 
-def _merge(patches: np.ndarray, square: Image.Image, cells: int, whole) -> Regions:
+def _merge(patches: np.ndarray, square: Image.Image, cells: int, whole: np.ndarray) -> Regions:
     from sklearn.cluster import AgglomerativeClustering
     from sklearn.feature_extraction.image import grid_to_graph
 
@@ -51,13 +54,11 @@ def _merge(patches: np.ndarray, square: Image.Image, cells: int, whole) -> Regio
     masks = grid == np.arange(REGION_COUNT)[:, None, None]
     members = masks.reshape(REGION_COUNT, -1).astype(np.float32)
     sizes = members.sum(axis=1, keepdims=True)
-    means = members @ np.hstack([patches, _patch_colours(square, cells)]) / sizes
+    colours = _patch_colours(square, cells)
+    means = members @ np.hstack([patches, colours]) / sizes
     boxes = np.stack([_box(mask) for mask in masks])
-    features = np.hstack([means, boxes, sizes / cells**2])
-    features = np.vstack(
-        [features, np.hstack([whole, _patch_colours(square, cells).mean(0), [0, 0, 1, 1, 1]])]
-    )
-    boxes = np.vstack([boxes, [0, 0, 1, 1]])  # TRIAL
+    everything = np.hstack([whole, colours.mean(0), [0, 0, 1, 1, 1]])
+    features = np.vstack([np.hstack([means, boxes, sizes / cells**2]), everything])
     # Stores hold half precision, so a live photo is rounded in the same way.
     return Regions(features.astype(np.float16), boxes, grid.astype(np.uint8))
 

@@ -1,0 +1,149 @@
+"""`alo sweep` and `alo retrain`: many runs, in pieces that go on where the last one stopped."""
+
+import argparse
+import os
+import shlex
+import shutil
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from alo.checkpoints.catalog import MANIFEST, STEPS, WEIGHTS, read_manifest
+from alo.cli.progress import interruption, tell
+from alo.errors import UserError
+from alo.settings import Settings
+from alo.storage import replacing
+
+if TYPE_CHECKING:
+    from alo.sweep.grid import Cell
+
+
+def register(commands: Any) -> None:
+    sweep = commands.add_parser("sweep", help="train a grid of runs, and tabulate their scores")
+    sweep.add_argument("grid", nargs="?", default="evidence", help="a TOML file or a shipped grid")
+    sweep.add_argument("--study", nargs="+", help="train only these studies")
+    sweep.add_argument("--table", type=Path, metavar="FILE", help="default: results.csv in --out")
+    sweep.set_defaults(run=_sweep)
+    retrain = commands.add_parser("retrain", help="train all shipped checkpoints again")
+    retrain.add_argument("--grid", default="shipped", help="another grid of checkpoints")
+    retrain.add_argument("--install", type=Path, metavar="DIR", help="then replace those in DIR")
+    retrain.set_defaults(run=_retrain)
+    for parser in (sweep, retrain):
+        add = parser.add_argument
+        add("--out", type=Path, metavar="DIR", help="holds the run folders; default: runs/GRID")
+        add("--data", default="", metavar="DIR", help="where the grid's file names start from")
+        add("--trunks", metavar="DIR", help="a folder made by `alo fetch --to`, for no network")
+        add("--task", choices=("text", "image"), help="train only this task")
+        add("--workers", type=int, default=os.cpu_count(), help="runs at once; default: the cores")
+        add("--minutes", type=float, help="save and stop after this long")
+        add("--device", choices=("cpu", "cuda", "mps"), help="in place of the grid's")
+        add("--precision", choices=("no", "bf16", "fp16"), help="in place of the grid's")
+        add("--dry-run", action="store_true", help="list the runs that are left, and train none")
+        parser.set_defaults(show=_show)
+
+
+def _sweep(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.sweep.grid import distinct_part
+    from alo.sweep.rules import score_against_prior
+    from alo.sweep.table import table_rows, write_table
+    from alo.training.folder import is_finished
+    from alo.training.manifest import run_name
+
+    cells, out = _read(args)
+    if unknown := set(args.study or ()) - {cell.study for cell in cells}:
+        raise UserError(f"The grid has no study {min(unknown)}.")
+
+    def folder(settings: Settings) -> Path:
+        return out / f"{run_name(settings)}-seed{settings.seed}-{distinct_part(settings)}"
+
+    trained = [c for c in cells if not c.rule and (not args.study or c.study in args.study)]
+    result = _train(args, {folder(cell.settings): cell.settings for cell in trained})
+    if args.dry_run:
+        return result
+    rows: list[dict[str, Any]] = []
+    for cell in cells:
+        if cell.rule:
+            command = shlex.join(["python", "-m", "alo", "sweep", args.grid, "--study", cell.study])
+            metrics = score_against_prior(cell.settings)
+            rows += table_rows(cell, {"metrics": metrics, "command": command})
+        elif is_finished(folder(cell.settings)):
+            rows += table_rows(cell, read_manifest(folder(cell.settings)))
+    table = args.table or out / "results.csv"
+    if args.table and (result["left"] or not rows):  # a part must not replace a whole table
+        table = out / "results.csv"
+    write_table(table, rows)
+    return result | {"table": str(table), "rows": len(rows)}
+
+
+def _retrain(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.training.manifest import run_name
+
+    cells, out = _read(args)
+    plan = {out / run_name(cell.settings): cell.settings for cell in cells}
+    if len(plan) < len(cells):
+        raise UserError("Two of these checkpoints would have one name. Use `alo sweep` for seeds.")
+    result = _train(args, plan)
+    if not args.install or args.dry_run or result["left"]:
+        return result
+    for folder in _of_task(args, plan):
+        for name in (WEIGHTS, STEPS, MANIFEST):
+            with replacing(args.install / folder.name / name) as scratch:
+                shutil.copyfile(folder / name, scratch)
+    return result | {"installed": str(args.install)}
+
+
+def _read(args: argparse.Namespace) -> tuple[list["Cell"], Path]:
+    from alo.sweep.grid import find_grid, read_grid
+
+    if args.workers < 1 or not (args.minutes is None or args.minutes > 0):
+        raise UserError("--workers and --minutes must be above 0.")
+    if args.trunks:
+        os.environ["ALO_TRUNKS"] = args.trunks
+    overrides = {name: value for name in ("device", "precision") if (value := getattr(args, name))}
+    path = find_grid(args.grid)
+    return read_grid(path, args.data, **overrides), args.out or Path("runs") / path.stem
+
+
+def _of_task(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[Path, Settings]:
+    return {folder: own for folder, own in plan.items() if args.task in (None, own.task)}
+
+
+def _train(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[str, Any]:
+    from tqdm import tqdm
+
+    from alo.sweep.workers import train_all
+    from alo.training.folder import check_folder, is_finished
+    from alo.training.run import with_starting_point
+
+    deadline = time.monotonic() + 60 * (args.minutes or float("inf"))
+    plan = {folder: with_starting_point(own) for folder, own in _of_task(args, plan).items()}
+    for folder in filter(is_finished, plan):
+        check_folder(folder, plan[folder], resume=True)
+    if args.dry_run:
+        tell(*(folder.name for folder in plan if not is_finished(folder)))
+    else:
+        done = sum(map(is_finished, plan))
+        bar = tqdm(desc="Runs", total=len(plan), initial=done, unit="run", mininterval=5)
+        with interruption() as stop, bar:
+            diverged = train_all(
+                plan,
+                args.workers,
+                lambda: stop.is_set() or time.monotonic() > deadline,
+                lambda finished: bar.update(finished - bar.n),
+            )
+        tell(*(f"{folder.name}: {reason}" for folder, reason in diverged.items()))
+        if stop.is_set():
+            raise KeyboardInterrupt("Stopped. The same command goes on from here.")
+    finished = sum(map(is_finished, plan))
+    return {"finished": finished, "left": len(plan) - finished}
+
+
+def _show(result: dict[str, Any]) -> str:
+    lines = [f"{result['finished']:,} runs are finished, and {result['left']:,} are left."]
+    if result["left"]:
+        lines.append("The same command goes on from here.")
+    if "table" in result:
+        lines.append(f"Wrote {result['rows']:,} rows to {result['table']}.")
+    if "installed" in result:
+        lines.append(f"Copied the checkpoints to {result['installed']}.")
+    return "\n".join(lines)

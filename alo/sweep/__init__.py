@@ -1,0 +1,1 @@
+"""Many runs from one small file, and the table of their scores."""

@@ -1,0 +1,109 @@
+"""A grid file: named recipes, and blocks of runs that vary some of a recipe's settings."""
+
+import itertools
+import math
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from alo.errors import UserError
+from alo.evidence.results import AGAINST_PRIOR, MAIN
+from alo.presets import make_settings
+from alo.settings import Settings
+from alo.storage import fingerprint, shipped_folder
+
+FORMAT_VERSION = 1
+MAX_RUNS = 10_000
+_FILE_LISTS = ("data", "annotations", "features", "test", "test_ood", "transfer")
+_FOLDERS = ("images", "transfer_images")
+
+
+@dataclass(frozen=True)
+class Cell:
+    study: str
+    settings: Settings
+    rule: str = ""  # answers by this rule, in place of a trained model
+
+
+def find_grid(name_or_file: str) -> Path:
+    shipped = {path.stem: path for path in sorted((shipped_folder("assets") / "grids").iterdir())}
+    if name_or_file not in shipped and not Path(name_or_file).is_file():
+        raise UserError(f"There is no grid {name_or_file}. Name a file, or {' or '.join(shipped)}.")
+    return shipped.get(name_or_file, Path(name_or_file))
+
+
+def read_grid(path: Path, data_folder: str = "", **overrides: Any) -> list[Cell]:
+    """Every run of the grid, once. Its file names start from `data_folder`."""
+    try:
+        grid = _keyed(tomllib.loads(path.read_text("utf-8-sig")), path.name)
+    except ValueError as error:
+        raise UserError(f"{path.name} is not valid UTF-8 TOML: {error}") from None
+    if grid.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise UserError(f"{path.name} has a newer format. Upgrade ALO Lab.")
+    recipes, blocks = _keyed(grid.pop("recipes", {}), "recipes"), grid.pop("runs", None)
+    folder = Path(data_folder or str(grid.get("data_folder", "")))
+    if unknown := grid.keys() - {"data_folder"}:
+        raise UserError(f"{path.name}: {min(unknown)} belongs in a recipe or a [[runs]] block.")
+    if not blocks or not isinstance(blocks, list):
+        raise UserError(f"{path.name} has no [[runs]] block.")
+    cells: dict[Cell, None] = {}
+    for number, block in enumerate(blocks, 1):
+        try:
+            for values in _expand(_keyed(block, "runs"), recipes, MAX_RUNS - len(cells)):
+                cells[_cell(values | overrides, folder)] = None
+        except UserError as error:
+            raise UserError(f"{path.name}, [[runs]] block {number}: {error}") from None
+    return list(cells)
+
+
+def distinct_part(settings: Settings) -> str:
+    """Tells runs apart. Defaults are left out, so that a new setting renames no folder."""
+    ignored = {"device": settings.device, "threads": settings.threads}
+    defaults = vars(Settings()) | ignored
+    return fingerprint({k: v for k, v in vars(settings).items() if v != defaults[k]})[:8]
+
+
+def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Iterator[dict]:
+    axes = _keyed(block.pop("vary", {}), "vary")
+    for name, choices in axes.items():
+        if not isinstance(choices, list) or not choices:
+            raise UserError(f"vary.{name} must be a list of values, such as [1, 2].")
+    if math.prod(map(len, axes.values())) > room:
+        raise UserError(f"A grid holds at most {MAX_RUNS:,} runs.")
+    for chosen in itertools.product(*axes.values()):
+        own = block | dict(zip(axes, chosen, strict=True))
+        names = own.pop("recipe", [])
+        values: dict[str, Any] = {}
+        for name in map(_key, names if isinstance(names, list) else [names]):
+            if name not in recipes:
+                raise UserError(f"There is no [recipes.{name}].")
+            values |= _keyed(recipes[name], f"recipes.{name}")
+        yield values | own
+
+
+def _cell(values: dict[str, Any], folder: Path) -> Cell:
+    study, rule = str(values.pop("study", MAIN)), values.pop("rule", "")
+    settings = make_settings(**{"threads": 1} | values)
+    if rule and (rule != AGAINST_PRIOR or settings.task != "image" or not settings.test):
+        raise UserError(f"The only rule is {AGAINST_PRIOR}, for photos with a test file.")
+    own = vars(settings)
+    lists = {name: [str(folder / file) for file in own[name]] for name in _FILE_LISTS}
+    folders = {name: str(folder / own[name]) for name in _FOLDERS if own[name]}
+    if settings.arm == "baseline":  # it has no γ, so one run is the twin of every lag
+        settings = settings.but(lag=1)
+    return Cell(study, settings.but(**lists, **folders), rule)
+
+
+def _keyed(table: Any, name: str) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise UserError(f"{name} must hold names and their values.")
+    keyed = {_key(key): value for key, value in table.items()}
+    if len(keyed) < len(table):
+        raise UserError(f"{name} gives one name twice, in two spellings.")
+    return keyed
+
+
+def _key(name: Any) -> str:
+    return str(name).strip().lower().replace("-", "_")

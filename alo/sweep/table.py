@@ -1,0 +1,70 @@
+"""A sweep's tidy table: one row for each run and test set."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from alo.evidence.reading import FORMAT_VERSION
+from alo.evidence.results import BLIND, CLIPPING
+from alo.storage import replacing
+from alo.sweep.grid import Cell
+from alo.training.manifest import backbone_name
+
+_MEASURED = ("mean_gamma", "clipped_share", "grad_norm")
+COLUMNS = (
+    *("format_version", "study", "task", "backbone", "method", "train_split", "arm", "lag"),
+    *("optimiser", "clip", "seed", "test_split", "count", "score", *_MEASURED),
+    *("steps", "device", "run", "command"),
+)
+
+
+def table_rows(cell: Cell, manifest: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A rule's manifest has only `metrics` and `command`."""
+    settings = cell.settings
+    common = {
+        "format_version": FORMAT_VERSION,
+        "study": cell.study,
+        "backbone": backbone_name(settings),
+        "method": cell.rule or (BLIND if settings.blind else settings.method),
+        "run": manifest.get("name"),
+    }
+    named = ("task", "train_split", "arm", "lag", "optimiser", "clip", "seed")
+    common |= {name: getattr(settings, name) for name in named}
+    common |= {name: round(manifest[name], 4) for name in _MEASURED if name in manifest}
+    common |= {name: manifest.get(name) for name in ("steps", "device", "command")}
+    for split, test in _test_splits(cell, manifest["metrics"]).items():
+        yield common | {
+            "test_split": split,
+            "count": test["count"],
+            "score": f"{test['score']:.4f}",
+        }
+
+
+def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def _test_splits(cell: Cell, metrics: dict[str, Any]) -> dict[str, Any]:
+    if not cell.settings.data or cell.study == CLIPPING:
+        return {role: metrics[role] for role in ("id", "ood") if role in metrics}
+
+    def slices(role: str, prefix: str, *names: str) -> dict[str, Any]:
+        own = metrics.get(role, {}).get("slices", {})
+        return {prefix + name: own[name] for name in names if name in own}
+
+    splits: dict[str, Any] = {}
+    if cell.settings.task == "text":
+        splits = {"all": metrics.get("all")} | slices(
+            "all", "", "first_sentence", "later_sentences"
+        )
+        splits["ood"] = metrics.get("ood") if cell.settings.test_ood else None
+    else:
+        for role in ("id", "ood"):
+            splits[f"test_{role}"] = metrics.get(role)
+            splits |= slices(role, f"test_{role}:", "yes/no", "number", "other")
+    splits |= slices("transfer", "gqa_", "head", "tail") or {"transfer": metrics.get("transfer")}
+    return {name: test for name, test in splits.items() if test}
