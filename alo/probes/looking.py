@@ -1,0 +1,38 @@
+"""What the probes that open up an image network have in common."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from alo.errors import UserError
+from alo.inference.image import ask_image, question_words, regions_of, single_batch
+from alo.models import ImageModel
+
+
+def ask_networks(
+    models: Sequence[ImageModel], photo: Image.Image, question: str
+) -> list[dict[str, Any]]:
+    """`ask_image`, for models whose regions and branches can be reached."""
+    if any(not isinstance(model, ImageModel) for model in models):
+        raise UserError("This probe needs BUTD or SMRL networks. Pick two of those.")
+    return ask_image(models, photo, question)
+
+
+def photo_batch(model: ImageModel, photo: Image.Image, question: str) -> dict[str, Tensor]:
+    return single_batch(model, question_words(model, question), regions_of(model, photo).features)
+
+
+def repeated(batch: dict[str, Tensor], times: int) -> dict[str, Tensor]:
+    return {name: one.expand(times, *one.shape[1:]) for name, one in batch.items()}
+
+
+def best_answers(model: ImageModel, logits: Tensor) -> list[dict[str, Any]]:
+    """The best three of (A,) logits, as `ask_image` gives them."""
+    probabilities = logits.softmax(0)
+    return [
+        {"text": model.shape.answers[index], "probability": float(probabilities[index])}
+        for index in torch.argsort(-probabilities, stable=True)[:3].tolist()
+    ]

@@ -1,0 +1,107 @@
+"""Move the answer: a reader that goes by position fails when the same sentence stands elsewhere."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from alo.data.examples import Answer, TextExample
+from alo.errors import UserError
+from alo.inference.text import Spans, read_spans
+from alo.metrics.squad import exact_match, f1
+from alo.models import TextModel
+from alo.probes import Progress, unheard
+from alo.probes.checks import check_reading
+from alo.probes.reordering import Reordering, locate_answer
+
+_CHARACTERS_AT_ONCE = 4000
+
+
+def move_answer(
+    models: Sequence[TextModel],
+    passage: str,
+    question: str,
+    answer: str = "",
+    on_progress: Progress = unheard,
+) -> list[dict[str, Any]]:
+    """`{answer, start, home, positions: [{position, f1, probability, prediction}]}`.
+
+    Positions count from 1 and F1 runs to 100. `probability` is that of all spans that match the
+    answer exactly, by SQuAD's rule. With no `answer`, the first model's top span is moved.
+    """
+    check_reading(models, passage, question)
+    if answer.strip():
+        target = locate_answer(passage, question, answer)
+    else:
+        spans = read_spans(models[:1], [(passage, question)])[0][0]
+        target = next(Answer(span["text"], span["start"]) for span in spans if span["text"])
+    moved = Reordering.around(passage, target)
+    rows: list[list[dict[str, Any]]] = [[] for _ in models]
+    size = max(1, _CHARACTERS_AT_ONCE // len(passage))
+    for first in range(0, len(moved.places), size):
+        on_progress(first, len(moved.places))
+        places = moved.places[first : first + size]
+        found = read_spans(models, [(moved.at(place), question) for place in places])
+        for own, read in zip(rows, found, strict=True):
+            own += [_score(*pair, target.text) for pair in zip(places, read, strict=True)]
+    about = {"answer": target.text, "start": target.start, "home": moved.home}
+    return [about | {"positions": own} for own in rows]
+
+
+def position_cost(
+    models: Sequence[TextModel],
+    examples: Sequence[TextExample],
+    count: int = 200,
+    seed: int = 0,
+    on_progress: Progress = unheard,
+) -> list[dict[str, Any]]:
+    """`{count, first, last, cost, interval}`: mean F1 with the answer's sentence first and last.
+
+    The questions are a seeded sample of those with an answer and a second sentence. `cost` is
+    first less last, and `interval` is its 95% bootstrap interval over questions.
+    """
+    if count < 1 or seed < 0:
+        raise UserError("The number of questions must be at least 1, and the seed at least 0.")
+    random = np.random.default_rng(seed)
+    chosen: list[tuple[TextExample, Reordering]] = []
+    for example in (examples[index] for index in random.permutation(len(examples))):
+        if example.answers:
+            moved = Reordering.around(example.passage, example.answers[0])
+            chosen += [(example, moved)] * (len(moved.places) > 1)
+        if len(chosen) == count:
+            break
+    if not chosen:
+        raise UserError("No question has an answer in a passage of two sentences or more.")
+    scores = np.zeros((len(models), len(chosen), 2))
+    for number, (example, moved) in enumerate(chosen):
+        on_progress(number, len(chosen))
+        pairs = [(moved.at(place), example.question) for place in (1, moved.places[-1])]
+        gold = [answer.text for answer in example.answers]
+        scores[:, number] = [
+            [100 * f1(spans[0]["text"] if spans else "", gold) for spans in own]
+            for own in read_spans(models, pairs, keep=1)
+        ]
+    return [_cost(own, seed) for own in scores]
+
+
+def _score(position: int, spans: Spans, answer: str) -> dict[str, Any]:
+    right = [span["probability"] for span in spans if exact_match(span["text"], answer)]
+    return {
+        "position": position,
+        "f1": 100 * f1(spans[0]["text"], answer),
+        "probability": min(sum(right, 0.0), 1.0),
+        "prediction": spans[0]["text"],
+    }
+
+
+def _cost(scores: np.ndarray, seed: int) -> dict[str, Any]:
+    drops, random = scores[:, 0] - scores[:, 1], np.random.default_rng(seed)
+    means = [random.choice(drops, len(drops)).mean() for _ in range(2000)]
+    return {
+        "count": len(scores),
+        "first": fmean(scores[:, 0]),
+        "last": fmean(scores[:, 1]),
+        "cost": fmean(drops),
+        "interval": np.percentile(means, [2.5, 97.5]).tolist(),
+    }

@@ -1,0 +1,76 @@
+"""Integrated Gradients over a photo's regions and the question's words, beside attention."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from alo.inference.image import regions_of
+from alo.models import ImageModel
+from alo.probes import Progress, unheard
+from alo.probes.gradients import integrate, part_of
+from alo.probes.looking import ask_networks, photo_batch, repeated
+from alo.probes.words import add_shares, by_word, whole_words
+
+MAX_STEPS = 150
+
+
+def attribute_regions(
+    models: Sequence[ImageModel], photo: Image.Image, question: str, on_progress: Progress = unheard
+) -> list[dict[str, Any]]:
+    """`{answer, regions, question, photo_share, weights, convergence}`, for each top answer.
+
+    A region is `{index, box, weight, attribution, share}`, with its box in shares of the photo's
+    sides. `weights` says what `weight` is: BUTD's "attention", or SMRL's share of the "pooling".
+    """
+    asked = ask_networks(models, photo, question)
+    return [
+        _attribute(
+            model, photo, question, own["answers"][0], part_of(on_progress, number, len(models))
+        )
+        for number, (model, own) in enumerate(zip(models, asked, strict=True))
+    ]
+
+
+def _attribute(
+    model: ImageModel,
+    photo: Image.Image,
+    question: str,
+    answer: dict[str, Any],
+    on_progress: Progress,
+) -> dict[str, Any]:
+    network, trunk = model.network, model.question_trunk
+    batch, target = photo_batch(model, photo, question), model.shape.answers.index(answer["text"])
+    table = network.question.embedding if trunk is None else trunk.get_input_embeddings()
+    with torch.no_grad():
+        embedded = table(torch.from_numpy(model.question_ids([question])[0]).to(model.device))
+        weights = network.look(batch)[1][0].tolist()
+    blank = embedded.clone()
+    blank[1:-1] = 0
+    features = batch["regions"][0]
+    average = network.standardise.mean.expand_as(features)
+
+    def score(regions: Tensor, words: Tensor) -> Tensor:
+        states = words if trunk is None else trunk(inputs_embeds=words).last_hidden_state
+        seen = repeated(batch, len(words)) | {"regions": regions, "words": states}
+        return network.look(seen)[0].prediction.log_softmax(1)[:, target]
+
+    found = integrate(
+        score, [features, embedded], [average, blank], MAX_STEPS, on_progress=on_progress
+    )
+    boxes = regions_of(model, photo).boxes.tolist()
+    regions = [
+        {"index": index, "box": boxes[index], "weight": weights[index], "attribution": value}
+        for index, value in enumerate(found.values[0].tolist())
+    ]
+    words = by_word(question, whole_words(model.tokenizer, question), found.values[1][1:-1])
+    return {
+        "answer": answer,
+        "regions": regions,
+        "question": words,
+        "photo_share": add_shares(regions, words)[0],
+        "weights": "attention" if model.settings.backbone == "butd" else "pooling",
+        "convergence": found.convergence(),
+    }

@@ -1,0 +1,44 @@
+"""Probability by sentence, beside where the training answers lay."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from alo.data.sentences import sentence_of, sentence_spans
+from alo.inference.text import Spans, read_spans
+from alo.models import TextModel
+from alo.probes import Progress, unheard
+from alo.probes.checks import check_reading
+
+
+def weigh_sentences(
+    models: Sequence[TextModel], passage: str, question: str, on_progress: Progress = unheard
+) -> list[dict[str, Any]]:
+    """`{sentences: [{sentence, start, end, probability, training_share}]}`.
+
+    A sentence has the probability of the spans that start in it. `training_share` is None for a
+    model whose training data is not known.
+    """
+    check_reading(models, passage, question)
+    on_progress(0, 1)
+    return [
+        {"sentences": _weigh(passage, spans, model.manifest.get("priors", {}).get("sentences"))}
+        for model, (spans,) in zip(models, read_spans(models, [(passage, question)]), strict=True)
+    ]
+
+
+def _weigh(passage: str, spans: Spans, prior: list[float] | None) -> list[dict[str, Any]]:
+    sentences = sentence_spans(passage)
+    mass = [0.0] * len(sentences)
+    for span in spans:
+        if span["text"]:
+            mass[sentence_of(sentences, span["start"])] += span["probability"]
+    return [
+        {
+            "sentence": index + 1,
+            "start": start,
+            "end": end,
+            "probability": min(mass[index], 1.0),
+            "training_share": sum(prior[index : index + 1], 0.0) if prior else None,
+        }
+        for index, (start, end) in enumerate(sentences)
+    ]
