@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from alo.errors import UserError
+from alo.external.naming import external_manifest, is_external
 from alo.storage import shipped_folder
 
 FORMAT_VERSION = 1
@@ -45,6 +46,8 @@ def find_model(name_or_folder: str | Path) -> Path:
 
 
 def read_manifest(name_or_folder: str | Path) -> dict[str, Any]:
+    if is_external(name_or_folder):
+        return external_manifest(name_or_folder)
     folder = find_model(name_or_folder)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())

@@ -10,6 +10,8 @@ from cachetools import LRUCache, cached
 from alo.checkpoints.catalog import MANIFEST, WEIGHTS, find_model, read_manifest
 from alo.checkpoints.weights import copy_into, read_weights, saved_state
 from alo.errors import UserError
+from alo.external.loading import load_external
+from alo.external.naming import is_external
 from alo.features.tokens import MAX_VOCABULARY, SPECIAL_WORDS
 from alo.features.trunks import SHIPPED_TRUNKS, trunk_fingerprint
 from alo.models import Model, Shape, TextModel, build_model
@@ -29,6 +31,8 @@ def load_model(name_or_folder: str | Path, device: str = "cpu", untrusted: bool 
     An `untrusted` folder, such as an upload, is not cached. It may name only small networks,
     and only the shipped trunks or those that the host lists in `$ALO_ALLOWED_TRUNKS`.
     """
+    if not untrusted and is_external(name_or_folder):
+        return load_external(name_or_folder, device)
     folder = find_model(name_or_folder)
     if untrusted:
         check_allowed(*read_design(read_manifest(folder)))

@@ -6,8 +6,9 @@ from typing import Any
 
 from alo.checkpoints.catalog import list_models, read_manifest
 from alo.errors import UserError
+from alo.external.naming import check_scorable
 
-MODEL_HELP = "a shipped name or a run folder"
+MODEL_HELP = "a shipped name, a run folder, or a checkpoint on the Hub or in a folder"
 
 
 def register(commands: Any) -> None:
@@ -70,7 +71,8 @@ def _evaluate(args: argparse.Namespace) -> dict[str, Any]:
 
     if args.limit is not None and args.limit < 1:
         raise UserError(f"--limit must be at least 1, not {args.limit}.")
-    task = read_manifest(args.model)["task"]
+    check_scorable(manifest := read_manifest(args.model))
+    task = manifest["task"]
     dataset = read_dataset(args.data, args.annotations, need_answers=not args.predictions)
     if dataset.task != task:
         raise UserError(f"{dataset.name} holds {dataset.task} questions; the model is for {task}.")

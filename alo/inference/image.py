@@ -13,6 +13,7 @@ from torch import Tensor
 
 from alo.data.examples import ImageExample, Regions
 from alo.errors import UserError
+from alo.external.blip import Blip
 from alo.features.image_inputs import ImageInputs
 from alo.features.region_store import RegionTable
 from alo.features.regions import photo_regions
@@ -31,12 +32,15 @@ def ask_image(
         if model.settings.task != "image":
             raise UserError("This model answers questions about passages. Give it a passage.")
         check_question_fits(model, question)
-    trunks = {model.settings.trunk: model for model in models}
+    networks = [model for model in models if not isinstance(model, Blip)]
+    trunks = {model.settings.trunk: model for model in networks}
     seen = {trunk: regions_of(model, photo) for trunk, model in trunks.items()}
-    fronts = {model.front: model for model in models}
+    fronts = {model.front: model for model in networks}
     asked = {front: question_words(model, question) for front, model in fronts.items()}
     return [
-        _answer(model, asked[model.front], seen[model.settings.trunk], photo.size)
+        model.answer(photo, question)
+        if isinstance(model, Blip)
+        else _answer(model, asked[model.front], seen[model.settings.trunk], photo.size)
         for model in models
     ]
 
