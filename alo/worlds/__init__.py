@@ -9,7 +9,7 @@ __all__ = ["World", "make_world"]
 
 
 def make_world(settings: Settings) -> World:
-    """The world of this task, bias and seed. Nothing here can tell which arm is training."""
+    """The world of this task and bias. Like a real data set, it is one for all arms and seeds."""
     if settings.task == "text":
-        return passage_world(settings.bias, settings.bias_sentence, settings.seed)
-    return picture_world(settings.bias, settings.seed)
+        return passage_world(settings.bias, settings.bias_sentence)
+    return picture_world(settings.bias)

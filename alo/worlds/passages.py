@@ -33,12 +33,12 @@ _VALUES = {kind: values.split() for kind, (_, values) in _FACTS.items()}
 
 
 @functools.lru_cache(maxsize=8)
-def passage_world(bias: float, sentence: int, seed: int) -> World:
+def passage_world(bias: float, sentence: int) -> World:
     if sentence > SENTENCES:
         raise UserError(f"--bias-sentence must be from 1 to {SENTENCES}, not {sentence}.")
     splits = []
     for split, size in SIZES.items():
-        random = Random(f"passages {split} {seed}")
+        random = Random(f"passages {split}")
         places = [
             biased_choice(random, range(SENTENCES), sentence - 1, bias, split) for _ in range(size)
         ]

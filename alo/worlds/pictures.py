@@ -8,7 +8,7 @@ import numpy as np
 
 from alo.data.examples import ImageExample
 from alo.worlds.pixels import GRID, cell_features
-from alo.worlds.shapes import COLOURS, RADII, SHAPES, Scene, Thing, draw_cell
+from alo.worlds.shapes import COLOURS, DOTS, RADII, SHAPES, Scene, Thing, draw_cell
 from alo.worlds.world import SIZES, World, biased_choice
 
 
@@ -21,10 +21,9 @@ class Wording(NamedTuple):
 
 
 def _wordings(index: int, shape: str) -> list[Wording]:
-    plural = shape + ("es" if shape.endswith("s") else "s")
     kinds = (
         (f"What colour is the {shape}?", "other", tuple(COLOURS)),
-        (f"How many {plural} are there?", "number", ("1", "2", "3")),
+        (f"How many dots are on the {shape}?", "number", tuple(map(str, DOTS))),
         (f"Is there a {shape}?", "yes/no", ("yes", "no")),
     )
     return [
@@ -35,15 +34,16 @@ def _wordings(index: int, shape: str) -> list[Wording]:
 
 WORDINGS = {w.question: w for index, shape in enumerate(SHAPES) for w in _wordings(index, shape)}
 _COLOUR_NAMES = tuple(COLOURS)
+_THINGS = 3
 
 
 @functools.lru_cache(maxsize=8)
-def picture_world(bias: float, seed: int) -> World:
+def picture_world(bias: float) -> World:
     wordings = list(WORDINGS.values())
     scenes: dict[str, Scene] = {}
     splits = []
     for split, size in SIZES.items():
-        random = Random(f"pictures {split} {seed}")
+        random = Random(f"pictures {split}")
         examples = []
         for number in range(size):
             wording = wordings[number % len(wordings)]
@@ -66,17 +66,21 @@ def right_regions(scene: Scene, question: str) -> list[int]:
 
 
 def _scene(wording: Wording, answer: str, random: Random) -> Scene:
-    def thing(shape: str, colour: str = "") -> Thing:
-        return Thing(shape, colour or random.choice(_COLOUR_NAMES), random.choice(RADII))
+    """Three different shapes. Whatever the question does not fix is drawn fairly."""
 
-    cells: list[Thing | None]
-    if wording.answer_type == "other":
-        cells = [thing(wording.shape, answer)]
-    else:
-        count = int(answer) if wording.answer_type == "number" else int(answer == "yes")
-        cells = [thing(wording.shape) for _ in range(count)]
+    def thing(shape: str) -> Thing:
+        colour, dots = random.choice(_COLOUR_NAMES), random.choice(DOTS)
+        return Thing(shape, colour, dots, random.choice(RADII))
+
     others = [shape for shape in SHAPES if shape != wording.shape]
-    cells += [thing(random.choice(others)) for _ in range(random.randint(4, 5) - len(cells))]
+    cells: list[Thing | None] = [thing(shape) for shape in random.sample(others, _THINGS)]
+    asked = thing(wording.shape)
+    if wording.answer_type == "other":
+        cells[0] = asked._replace(colour=answer)
+    elif wording.answer_type == "number":
+        cells[0] = asked._replace(dots=int(answer))
+    elif answer == "yes":
+        cells[0] = asked
     cells += [None] * (GRID.size - len(cells))
     random.shuffle(cells)
     return tuple(cells)

@@ -8,6 +8,8 @@ from alo.data.examples import Regions
 ROWS, COLUMNS = 2, 3
 CELL = 64  # pixels along a cell's side
 _OUTLINE = 6  # a cell's outline is kept at this many points a side
+_COLOURS = 3  # and its tints at this many
+_STRIPS = 16
 
 GRID = np.arange(ROWS * COLUMNS, dtype=np.uint8).reshape(ROWS, COLUMNS)
 BOXES = np.array(
@@ -28,10 +30,15 @@ def pixel_regions(photo: Image.Image) -> Regions:
 
 
 def cell_features(cell: Image.Image) -> np.ndarray:
-    """The mean colour of whatever is not white paper, and its coarse outline."""
+    """The coarse tints and outline of the ink, and how black each upright strip is."""
     pixels = np.asarray(cell, dtype=np.float32) / 255
-    ink = pixels.min(axis=2) < 0.6
-    colour = pixels[ink].mean(axis=0) - 0.5 if ink.any() else np.zeros(3)
-    mask = Image.fromarray(ink.astype(np.float32))
-    outline = np.asarray(mask.resize((_OUTLINE, _OUTLINE), Image.Resampling.BOX))
-    return np.concatenate([6 * colour, outline.ravel()]).astype(np.float16)
+    ink, black = pixels.min(axis=2) < 0.6, pixels.max(axis=2) < 0.3
+    colours = np.asarray(cell.resize((_COLOURS, _COLOURS), Image.Resampling.BOX)) / 255
+    tints = (colours - colours.mean(axis=2, keepdims=True)).ravel()
+    outline, strips = _shrunk(ink, _OUTLINE, _OUTLINE), _shrunk(black, _STRIPS, 1)
+    return np.concatenate([tints, outline, 10 * strips]).astype(np.float16)
+
+
+def _shrunk(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+    picture = Image.fromarray(mask.astype(np.float32))
+    return np.asarray(picture.resize((width, height), Image.Resampling.BOX)).ravel()

@@ -1,4 +1,4 @@
-"""Coloured shapes on white paper, one to a cell."""
+"""Coloured shapes with black dots, on white paper, one to a cell."""
 
 import functools
 from typing import NamedTuple
@@ -8,14 +8,17 @@ from PIL import Image, ImageDraw
 from alo.worlds.pixels import CELL, COLUMNS, ROWS
 
 SHAPES = ("circle", "square", "triangle", "cross")
-COLOURS = {"red": "#d7301f", "yellow": "#f2c80f", "green": "#1a9850", "blue": "#2166d1"}
-RADII = (23, 25, 27)
+COLOURS = {"red": "#e8412f", "yellow": "#f2c80f", "green": "#2fa85c", "blue": "#3b82e6"}
+DOTS = (1, 2, 3)
+RADII = (26, 27, 28)
+_DOT_RADIUS, _DOT_GAP = 3.2, 9
 _SMOOTHING = 4  # Pillow does not smooth edges, so shapes are drawn larger and shrunk
 
 
 class Thing(NamedTuple):
     shape: str
     colour: str
+    dots: int
     radius: int
 
 
@@ -37,7 +40,7 @@ def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
     if thing:
         pen, fill = ImageDraw.Draw(cell), COLOURS[thing.colour]
         middle, radius = CELL * scale / 2, thing.radius * scale
-        low, high, arm = middle - radius, middle + radius, radius / 3.5
+        low, high, arm = middle - radius, middle + radius, radius / 3
         if thing.shape == "circle":
             pen.circle((middle, middle), radius * 0.9, fill)
         elif thing.shape == "square":
@@ -47,4 +50,8 @@ def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
         else:
             pen.rectangle((low, middle - arm, high, middle + arm), fill)
             pen.rectangle((middle - arm, low, middle + arm, high), fill)
+        level = middle + radius / 3 * (thing.shape == "triangle")
+        for dot in range(thing.dots):
+            across = middle + (dot - (thing.dots - 1) / 2) * _DOT_GAP * scale
+            pen.circle((across, level), _DOT_RADIUS * scale, "black")
     return cell.reduce(_SMOOTHING)
