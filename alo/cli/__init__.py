@@ -15,7 +15,18 @@ from typing import Any, NoReturn
 
 from alo.errors import UserError
 
-COMMANDS = ("serve", "ask", "train", "sweep", "probe", "data", "evidence", "site", "publish")
+COMMANDS = (
+    "serve",
+    "ask",
+    "train",
+    "sweep",
+    "probe",
+    "review",
+    "data",
+    "evidence",
+    "site",
+    "publish",
+)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,122 @@
+"""`alo review`: two models over a whole data set, as in the Data sets tab."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from alo.checkpoints.catalog import read_manifest
+from alo.cli.ask import MODEL_HELP
+from alo.errors import UserError
+from alo.external.naming import check_scorable
+
+_PARTS_SHOWN = 12
+
+
+def register(commands: Any) -> None:
+    about = "compare two models over a data set, group by group and question by question"
+    parser = commands.add_parser("review", help=about, description=about)
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
+    parser.add_argument("--model", required=True, help=f"the left one: {MODEL_HELP}")
+    parser.add_argument("--against", metavar="MODEL", help="the right one (default: its twin)")
+    parser.add_argument("--data", help="default: a generated sample", **files)
+    parser.add_argument("--annotations", help="VQA answer files, unless they lie beside", **files)
+    parser.add_argument("--images", metavar="DIR", help="default: the folder of --data")
+    parser.add_argument("--limit", type=int, metavar="N", help="score a random N questions")
+    parser.add_argument(
+        "--splits", action="store_true", help="add the shipped readers of other training splits"
+    )
+    parser.add_argument("--csv", type=Path, metavar="OUT", help="write the examples here")
+    parser.add_argument(
+        "--only",
+        choices=("left-only", "right-only", "neither", "both"),
+        help="keep in --csv the questions that these models get correct",
+    )
+    parser.add_argument("--figure", type=Path, metavar="OUT", help="the heat map: png, svg or pdf")
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+    parser.set_defaults(run=_run, show=_show)
+
+
+def _run(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.data.files import write_text
+    from alo.figures.style import FORMATS, figure_bytes
+    from alo.review.export import examples_csv, record
+    from alo.review.figure import heat_map
+    from alo.storage import replacing
+
+    file_format = args.figure and args.figure.suffix[1:].lower()
+    if args.figure and file_format not in FORMATS:
+        raise UserError(f"End --figure in one of {', '.join(FORMATS)}, not {args.figure.name}.")
+    if args.limit is not None and args.limit < 1:
+        raise UserError(f"--limit must be at least 1, not {args.limit}.")
+    if args.only and not args.csv:
+        raise UserError("--only chooses the rows of --csv. Add --csv.")
+    if args.csv and args.csv.resolve() in [Path(path).resolve() for path in args.data or ()]:
+        raise UserError(f"--csv would overwrite the questions in {args.csv}. Choose another name.")
+    review = _review(args)
+    if args.csv:
+        write_text(args.csv, examples_csv(review, review.select(args.only or "all")))
+    if args.figure:
+        with replacing(args.figure) as scratch:
+            scratch.write_bytes(figure_bytes(heat_map(review), file_format))
+    return record(review)
+
+
+def _review(args: argparse.Namespace) -> Any:
+    from alo.data.formats import read_dataset
+    from alo.review.entrants import make_entrants, other_splits
+    from alo.review.material import from_dataset, sample
+    from alo.review.results import Review
+
+    check_scorable(manifest := read_manifest(args.model))
+    names = [args.model, args.against or _twin(args.model, manifest)]
+    check_scorable(read_manifest(names[1]))
+    names += other_splits(names) if args.splits else []
+    if args.data:
+        photos = args.images or Path(args.data[0]).parent
+        material = from_dataset(read_dataset(args.data, args.annotations), photos)
+    else:
+        material = sample(manifest["task"])
+
+    from tqdm import tqdm
+
+    from alo.checkpoints.loading import load_model
+    from alo.cli.progress import tell
+    from alo.review.answering import answer_in_steps
+    from alo.training.devices import choose_device
+
+    tell(*material.dataset.report.lines())
+    models = [load_model(name, choose_device(args.device)) for name in names]
+    review = Review(material, make_entrants(names, models))
+    total = len(material.dataset.examples[: args.limit])
+    with tqdm(total=total, desc="Answering", unit="question", delay=2) as bar:
+        for rows in answer_in_steps(models, material, total):
+            review.rows.extend(rows)
+            bar.update(len(rows))
+    return review
+
+
+def _twin(name: str, manifest: dict[str, Any]) -> str:
+    """A run's twin lies beside it; the shipped model of that name is no twin of it."""
+    if not manifest.get("twin"):
+        raise UserError(f"{name} has no twin. Name a second model with --against.")
+    from alo.checkpoints.catalog import find_model, models_folder
+
+    folder = find_model(name).absolute().parent
+    return manifest["twin"] if folder == models_folder() else str(folder / manifest["twin"])
+
+
+def _show(result: dict[str, Any]) -> str:
+    from alo.review.breakdowns import TITLES
+
+    def line(label: str, count: int, scores: list[float]) -> str:
+        return f"{label[:26]:<26}{count:>8,}" + "".join(f"{score:>7.1f}" for score in scores)
+
+    numbers = range(1, len(result["models"]) + 1)
+    lines = [f"{result['data']['name']}: {result['count']:,} of {result['data']['count']:,}"]
+    lines += [f"  {n}  {model['name']}" for n, model in zip(numbers, result["models"], strict=True)]
+    lines += ["", f"{'count':>34}" + "".join(f"{n:>7}" for n in numbers)]
+    lines.append(line("all", result["count"], result["scores"]))
+    for key, parts in result["breakdowns"].items():
+        lines += ["", TITLES[key], *(line(**part) for part in parts[:_PARTS_SHOWN])]
+    counts = ", ".join(f"{name} {count:,}" for name, count in list(result["filters"].items())[1:])
+    return "\n".join([*lines, "", f"Correct: {counts}", result["summary"]])

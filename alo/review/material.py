@@ -1,0 +1,109 @@
+"""What is reviewed: a data set with its photos, from files, an upload or a generated world."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from PIL import Image
+
+from alo.data.examples import Dataset, Task
+from alo.data.photo_folder import find_photos
+from alo.data.photos import open_photo
+from alo.data.uploads import read_upload
+from alo.errors import UserError
+from alo.inference.limits import MAX_PASSAGE_CHARACTERS
+from alo.review.rarity import RULE, with_rarity
+from alo.settings import Settings
+from alo.storage import fingerprint
+
+# Task: name, questions, the world's bias, and what a reader of the scores should know.
+_SAMPLES = {
+    "text": (
+        "Generated passages",
+        120,
+        0.3,
+        "Four made-up facts about one person, with the answer in the first sentence more often than "
+        "in any other. They are far simpler than what the shipped models learned from.",
+    ),
+    "image": (
+        "Generated pictures",
+        96,
+        0.6,
+        "Coloured shapes, with one favoured answer for each question. The shipped models learned "
+        "from photos and have never seen such drawings; models from the Train tab have.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Material:
+    dataset: Dataset
+    picture: Callable[[str], Image.Image] | None = None  # upright RGB, by image id
+    about: str = ""
+    rarity_note: str = ""  # how head and tail were told apart, unless the file did so
+    # The uploaded photos. They are deleted when nothing holds this any more.
+    scratch: tempfile.TemporaryDirectory | None = None
+
+
+def from_dataset(dataset: Dataset, photos: str | Path | None = None) -> Material:
+    if dataset.task == "text":
+        return Material(dataset)
+    paths = find_photos(photos or ".", (one.image_id for one in dataset.examples))
+
+    def picture(image_id: str) -> Image.Image:
+        try:
+            return open_photo(paths[image_id])
+        except UserError as error:
+            raise UserError(f"{paths[image_id].name}: {error}") from None
+
+    return _ranked(Material(dataset, picture))
+
+
+def from_upload(
+    paths: Sequence[str | Path],
+    max_rows: int,
+    max_bytes: int,
+    max_passage: int = MAX_PASSAGE_CHARACTERS,
+) -> Material:
+    scratch = tempfile.TemporaryDirectory(prefix="alo-data-")
+    try:
+        dataset, photos = read_upload(paths, scratch.name, max_rows, max_bytes)
+        if photos:
+            return replace(from_dataset(dataset, photos), scratch=scratch)
+    except BaseException:
+        scratch.cleanup()
+        raise
+    scratch.cleanup()
+    longest = max(dataset.examples, key=lambda one: len(one.passage))
+    if len(longest.passage) > max_passage:
+        raise UserError(
+            f"The passage of question {longest.id} has {len(longest.passage):,} characters, and "
+            f"the limit is {max_passage:,}. Shorten it, or leave it out."
+        )
+    return Material(dataset)
+
+
+@cache
+def sample(task: Task) -> Material:
+    """Held-out questions of a generated world: the same ones every time."""
+    from alo.worlds import make_world
+    from alo.worlds.shapes import draw_scene
+
+    name, count, bias, about = _SAMPLES[task]
+    world = make_world(Settings(task=task, bias=bias))
+    examples = world.test_id[:count]
+    digest = fingerprint([(one.question, one.answers) for one in examples])
+    dataset = Dataset(task, "own", name, digest, examples)
+    if task == "text":
+        return Material(dataset, about=about)
+    return _ranked(Material(dataset, lambda image_id: draw_scene(world.scenes[image_id], 2), about))
+
+
+def _ranked(material: Material) -> Material:
+    dataset = material.dataset
+    if any(one.rarity for one in dataset.examples):
+        return material
+    ranked = replace(dataset, examples=with_rarity(dataset.examples))
+    return replace(material, dataset=ranked, rarity_note=RULE)
