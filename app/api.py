@@ -9,17 +9,20 @@ from gradio.utils import get_upload_folder, is_in_or_equal
 
 from alo.data.photos import open_photo
 from alo.errors import UserError
+from alo.inference.limits import check_question
 
 from . import limits, models, warmup
 
+_ARMS = ("baseline", "alo")
+
 
 def build() -> None:
-    for task, endpoint in (("text", compare_text), ("image", compare_image)):
+    for endpoint in (compare_text, compare_image):
         gr.api(
             endpoint,
             api_name=endpoint.__name__,
-            concurrency_id=f"compare-{task}",
-            concurrency_limit=2,
+            concurrency_id="compare",
+            concurrency_limit=limits.OPEN_COMPARISONS,
         )
 
 
@@ -28,10 +31,12 @@ def compare_text(passage: str, question: str, model: str = "text-plain-k1") -> d
     with _refusals():
         _check_text(passage=passage, question=question, model=model)
         limits.check_passage(passage)
+        check_question(question)
         twins = _twins("text", model)
         from alo.inference.text import ask_text
 
-        return dict(zip(("baseline", "alo"), ask_text(twins, passage, question), strict=True))
+        with limits.turn:
+            return dict(zip(_ARMS, ask_text(twins, passage, question), strict=True))
 
 
 def compare_image(
@@ -40,11 +45,13 @@ def compare_image(
     """The three best answers and regions of a shipped baseline and of its ALO twin."""
     with _refusals():
         _check_text(question=question, model=model)
-        photo = open_photo(_uploaded_path(image))
+        check_question(question)
+        path = _uploaded_path(image)
         twins = _twins("image", model)
         from alo.inference.image import ask_image
 
-        return dict(zip(("baseline", "alo"), ask_image(twins, photo, question), strict=True))
+        with limits.turn:  # a phone's photo takes 200 MB while it is being read
+            return dict(zip(_ARMS, ask_image(twins, open_photo(path), question), strict=True))
 
 
 @contextmanager

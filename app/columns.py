@@ -12,6 +12,7 @@ from alo.comparison import Comparison, compare
 from alo.errors import UserError
 from alo.examples import example_passages
 from alo.figures.comparison import comparison_figure
+from alo.inference.limits import check_question
 
 from . import limits, models, photo_store, warmup
 from .downloads import download_buttons
@@ -63,9 +64,7 @@ class Columns:
         self, subject: str, question: str, left: str, right: str, own: models.OwnModels
     ) -> Query:
         """Check the values of `inputs` and load what they name. Raises `UserError`."""
-        subject, question = subject or "", question or ""
-        if self.task == "text":
-            limits.check_passage(subject)
+        self._check(subject, question)
         warmup.wait(self.task)
         return Query(
             subject if self.task == "text" else photo_store.fetch(subject).image,
@@ -82,14 +81,20 @@ class Columns:
                 [self._view, self.shown],
                 show_progress="hidden",
                 trigger_mode="always_last",
-                concurrency_id=f"compare-{self.task}",
-                concurrency_limit=2,
+                concurrency_id="compare",
+                concurrency_limit=limits.OPEN_COMPARISONS,
             )
 
+    def _check(self, subject: str | None, question: str | None) -> None:
+        if self.task == "text":
+            limits.check_passage(subject or "")
+        check_question(question or "")
+
     def _draw(self, *values: Any) -> Iterator[tuple[Any, Any]]:
-        for progress in warmup.waiting(self.task):
-            yield draw_progress(progress.trunk, progress.done_bytes, progress.total_bytes), None
         try:
+            self._check(*values[:2])
+            for progress in warmup.waiting(self.task):
+                yield draw_progress(progress.trunk, progress.done_bytes, progress.total_bytes), None
             page, shown = draw_comparison(self._compare(*values)), values[:4]
         except UserError as error:
             page, shown = draw_notice(str(error)), None
@@ -105,7 +110,8 @@ class Columns:
         else:
             photo = photo_store.fetch(subject)
             details = {"full_size": photo.full_size, "credit": photo.credit}
-        return compare(query.models, query.subject, query.question, titles, **details)
+        with limits.turn:
+            return compare(query.models, query.subject, query.question, titles, **details)
 
     def _last(self, shown: tuple | None, own: models.OwnModels) -> Comparison:
         if shown is None:

@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass
 
 from alo.errors import UserError
+from alo.inference import limits as library
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,4 @@ def check_passage(passage: str) -> None:
             f"The passage has {len(passage):,} characters, and this server takes {limit:,}. "
             "Shorten it, or run ALO Lab on your own machine."
         )
+    library.check_passage(passage)

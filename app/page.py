@@ -54,5 +54,8 @@ def build_page() -> gr.Blocks:
         hub.connect_links(copy)
         for event in page.fns.values():
             event.api_visibility = "private"
+            # Gradio fires a State's `change` only after an event that went through the queue.
+            if event.fn and any(isinstance(output, gr.State) for output in event.outputs):
+                event.queue = True
         api.build()
     return page.queue(max_size=allowed.waiting_requests, api_open=False)

@@ -46,7 +46,7 @@ def build(hub: Hub) -> None:
         keys = {(one.passage, one.question): key for key, one in examples.items()}
         return keys.get(shown[:2]) if shown else None
 
-    quietly: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+    quietly: dict[str, Any] = {"show_progress": "hidden"}
     example.input(load, example, [passage, question, columns.request], **quietly)
     columns.shown.change(example_shown, columns.shown, example, **quietly)
     hub.loaded.change(picker.show, [picker.left, picker.right], picker.outputs, **quietly)

@@ -59,7 +59,7 @@ def build(hub: Hub) -> None:
         questions = examples[key].questions if key in examples else ()
         return draw_gallery(examples, key), draw_suggestions(questions)
 
-    quietly: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+    quietly: dict[str, Any] = {"show_progress": "hidden"}
     gallery.click(friendly(choose), None, [photo, question, columns.request], **quietly)
     suggestions.click(suggest, None, [question, columns.request], **quietly)
     # One at a time: a phone's photo takes 200 MB while it is being read.

@@ -35,7 +35,7 @@ class Picker:
             *self._facets.values(),
             *(self._twins, self._pair, self._any_two, self.left, self.right),
         ]
-        quietly: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+        quietly: dict[str, Any] = {"show_progress": "hidden"}
         picks = [
             dropdown.input(
                 self._twin_picker(facet), [dropdown, self.left], self.outputs, **quietly
