@@ -188,7 +188,9 @@ def _score(args: argparse.Namespace) -> dict[str, Any]:
         raise UserError(
             f"{args.predictions.name} answers none of these questions. Give files of one set."
         )
-    return score(examples, predictions) | {"missing": missing, "report": dataset.report.lines()}
+    unknown = len(predictions.keys() - {example.id for example in dataset.examples})
+    notes = {"missing": missing, "unknown": unknown, "report": dataset.report.lines()}
+    return score(examples, predictions) | notes
 
 
 def _show_score(result: dict[str, Any]) -> str:
@@ -200,4 +202,6 @@ def _show_score(result: dict[str, Any]) -> str:
         lines.append(f"{name:<16}{part['count']:>9,}{scores}")
     if result["missing"]:
         lines.append(f"Questions without a prediction, scored 0: {result['missing']:,}")
+    if result["unknown"]:
+        lines.append(f"Predictions for no question in the data, ignored: {result['unknown']:,}")
     return "\n".join(lines)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from alo.data.examples import Answer
 
@@ -23,6 +24,21 @@ def occurrences(passage: str, text: str) -> list[Answer]:
     return [one for one in loose if is_whole(passage, one)] or exact or loose
 
 
+def occurrences_near(passage: str, text: str, offset: int) -> list[Answer]:
+    """Enough of `occurrences` to hold the one nearest to `offset`, and a second if there is one.
+
+    A common word in a long passage then costs no more than a rare one.
+    """
+
+    def first_whole(starts: Iterator[int]) -> list[Answer]:
+        found = (Answer(text, start) for start in starts)
+        return list(islice((one for one in found if is_whole(passage, one)), 2))
+
+    offset = max(offset, 0)
+    before = first_whole(_starts_before(passage, text, offset))[::-1]
+    return before + first_whole(_starts(passage, text, offset)) or occurrences(passage, text)
+
+
 def is_whole(passage: str, answer: Answer) -> bool:
     """Whether neither end of the answer lies inside a word."""
     return not any(
@@ -37,8 +53,13 @@ def _is_in_word(character: str) -> bool:
     return character.isalnum() or bool(unicodedata.combining(character))
 
 
-def _starts(text: str, part: str) -> Iterator[int]:
-    start = text.find(part) if part else -1
+def _starts_before(text: str, part: str, offset: int) -> Iterator[int]:
+    while part and (offset := text.rfind(part, 0, offset + len(part) - 1)) >= 0:
+        yield offset
+
+
+def _starts(text: str, part: str, offset: int = 0) -> Iterator[int]:
+    start = text.find(part, offset) if part else -1
     while start >= 0:
         yield start
         start = text.find(part, start + len(part))

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from alo.data.files import size_text
 from alo.errors import UserError
 
+MAX_DEPTH = 32  # folders within folders
 _ENCRYPTED = 0x1  # a flag bit
 # Python stops these at the size that the zip declares. It cannot stop bzip2 or LZMA early.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -55,6 +56,8 @@ def _checked_members(
         path = PurePosixPath(spelt)
         if path.is_absolute() or ".." in path.parts or any(part[1:2] == ":" for part in path.parts):
             raise UserError(f"{name} has a path that leaves its folder ({spelt!r}). Zip it again.")
+        if len(path.parts) > MAX_DEPTH + 1:
+            raise UserError(f"{name} nests folders over {MAX_DEPTH} deep. Move its files up.")
         if stat.S_ISLNK(member.external_attr >> 16):
             raise UserError(f"{name} holds a link ({spelt!r}). Zip the file itself.")
         if spelt.endswith("/") or _is_clutter(path):

@@ -3,7 +3,7 @@
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +14,8 @@ from alo.errors import UserError
 
 MAX_PIXELS = 64_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
-_ADVICE = "Use a JPEG, PNG, WebP, HEIC, GIF or TIFF file."
+_NO_PHOTO = "That file is not a photo. Use a JPEG, PNG, WebP, HEIC, GIF or TIFF file."
+_DAMAGED = "That photo is damaged or cut short. Save or copy it again."
 # ImageOps.exif_transpose also rewrites the other tags, and fails on a camera's malformed one.
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -58,25 +59,54 @@ def _opened(source: str | Path | BinaryIO) -> Iterator[Image.Image]:
         raise UserError(f"That photo has over {limit} megapixels. Scale it down first.") from None
     except (FileNotFoundError, IsADirectoryError):
         raise UserError(f"There is no photo file at {source}.") from None
+    except PermissionError:
+        raise UserError("That photo may not be read. Check the file's permissions.") from None
     except UnidentifiedImageError:
-        raise UserError(f"That file is not a photo. {_ADVICE}") from None
+        raise UserError(_DAMAGED if _starts_as_photo(source) else _NO_PHOTO) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error):
-        raise UserError("That photo is damaged or cut short. Save or copy it again.") from None
+        raise UserError(_DAMAGED) from None
+
+
+def _starts_as_photo(source: str | Path | BinaryIO) -> bool:
+    """Pillow gives one error both for a broken header and for a file of another kind."""
+    with Path(source).open("rb") if isinstance(source, str | Path) else nullcontext(source) as file:
+        file.seek(0)
+        start = file.read(16)
+    checks = (Image.OPEN[name][1] for name in FORMATS if name in Image.OPEN)
+    return any(accepts and accepts(start) is True for accepts in checks)
 
 
 def upright_rgb(photo: Image.Image) -> Image.Image:
     """A new picture without metadata, so that nothing turns it a second time."""
     turn = _turn(photo)
-    photo = photo.copy() if turn is None else photo.transpose(turn)
     if photo.mode.startswith("I") or photo.mode == "F":
-        # convert("RGB") would clip deep greys instead of scaling them.
-        levels = np.nan_to_num(np.asarray(photo, dtype=np.float32))
-        white = 65535 if photo.mode.startswith("I;16") else max(float(levels.max()), 1.0)
-        photo = Image.fromarray((levels * (255 / white)).round().clip(0, 255).astype(np.uint8))
+        photo = _eight_bit_grey(photo)
     if photo.has_transparency_data:
-        photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
+        photo = _over_white(photo if photo.mode == "RGBA" else photo.convert("RGBA"))
+    elif photo.mode != "RGB" or turn is None:
+        photo = photo.convert("RGB")  # a copy, so the caller's picture keeps its metadata
+    if turn is not None:
+        photo = photo.transpose(turn)
     photo.info = {}
-    return photo if photo.mode == "RGB" else photo.convert("RGB")
+    return photo
+
+
+def _eight_bit_grey(photo: Image.Image) -> Image.Image:
+    """`convert` would clip deep greys instead of scaling them. In place, as photos are large."""
+    levels = np.array(photo, dtype=np.float32)
+    if photo.mode == "F":
+        np.nan_to_num(levels, copy=False)
+    white = 65535 if photo.mode.startswith("I;16") else max(float(levels.max()), 1.0)
+    if "transparency" in photo.info:
+        levels[levels == photo.info["transparency"]] = white
+    levels *= 255 / white
+    return Image.fromarray(levels.round(out=levels).clip(0, 255, out=levels).astype(np.uint8))
+
+
+def _over_white(photo: Image.Image) -> Image.Image:
+    sheet = Image.new("RGB", photo.size, "white")
+    sheet.paste(photo, mask=photo)
+    return sheet
 
 
 def _turn(photo: Image.Image) -> Image.Transpose | None:

@@ -34,12 +34,17 @@ def read_predictions(path: str | Path) -> dict[str, str]:
         else:
             (answers,) = source.records
             pairs = answers.items()
-        return {id_of(id): text_of(answer) for id, answer in pairs}
+        pairs = [(id_of(id), text_of(answer)) for id, answer in pairs]
     except (KeyError, TypeError, AttributeError, ValueError):
         raise UserError(
             f"{source.name} holds no predictions. "
             "Use {id: text}, [{question_id, answer}] or [{questionId, prediction}]."
         ) from None
+    predictions: dict[str, str] = {}
+    for id, answer in pairs:
+        if predictions.setdefault(id, answer) != answer:
+            raise UserError(f"{source.name} has two answers to question {id}. Keep one of them.")
+    return predictions
 
 
 def read_ids(path: str | Path) -> set[str]:

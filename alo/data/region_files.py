@@ -13,6 +13,7 @@ import numpy as np
 
 from alo.data.examples import Regions
 from alo.data.files import is_gzipped, read_text
+from alo.data.formats.source import id_of
 from alo.errors import UserError
 
 _TSV_COLUMNS = ("image_id", "image_w", "image_h", "num_boxes", "boxes", "features")
@@ -54,9 +55,10 @@ def _tsv_row(cells: list[str], where: str) -> tuple[str, Regions]:
         raise UserError(f"{where}: expected {', '.join(_TSV_COLUMNS)}, with tabs between them.")
     image_id, width, height, count, boxes, features = cells
     try:
-        return image_id, _regions(
-            _floats(features).reshape(int(count), -1),
-            _floats(boxes).reshape(int(count), 4),
+        rows = int(id_of(count))
+        return id_of(image_id), _regions(
+            _floats(features).reshape(rows, -1),
+            _floats(boxes).reshape(rows, 4),
             float(width),
             float(height),
         )

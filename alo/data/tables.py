@@ -11,6 +11,7 @@ from pathlib import Path
 from alo.data.files import read_text, write_text
 from alo.errors import UserError
 
+MAX_COLUMNS = 500  # with a heading
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
 # Apostrophes are part of the pattern so that guarding a cell can always be undone.
@@ -66,8 +67,10 @@ def parse_table(
         csv.field_size_limit(min(len(text), 2**31 - 1))
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, required, aliases or {}, name)
-    columns = [column_name(cell, aliases) for cell in header]
-    for column, count in Counter(filter(None, columns)).items():
+    columns = {n: one for n, cell in enumerate(header) if (one := column_name(cell, aliases))}
+    if len(columns) > MAX_COLUMNS:
+        raise UserError(f"{name} has over {MAX_COLUMNS} columns. Delete those that are not needed.")
+    for column, count in Counter(columns.values()).items():
         if count > 1:
             raise UserError(f"{name} has {count} columns for “{column}”. Keep one of them.")
     # A header typed as "a, b, c" shows that a space after the separator is not content.
@@ -84,9 +87,9 @@ def parse_table(
             )
         if len(rows) == max_rows:
             raise UserError(f"{name} has over {max_rows:,} rows. Use a smaller file.")
-        padded = zip(columns, cells + [""] * width, strict=False)
-        rows.append(Row(line, {column: _unguarded(cell) for column, cell in padded if column}))
-    return Table(tuple(filter(None, columns)), rows, separator)
+        named = {one: _unguarded(cells[n]) if n < len(cells) else "" for n, one in columns.items()}
+        rows.append(Row(line, named))
+    return Table(tuple(columns.values()), rows, separator)
 
 
 def column_name(heading: str, aliases: Mapping[str, str] | None = None) -> str:

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[int]) -> Tensor:
     """(B, L, H) in and out. Padding comes back with values that mean nothing."""
-    batch, longest, width = states.shape
+    longest = states.shape[1]
     if min(lengths) == longest:
         for layer in layers:
             states = layer(states, None)
@@ -22,7 +22,11 @@ def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[in
             for row, n in zip(states, lengths, strict=True)
         ]
         return torch.stack([F.pad(row, (0, 0, 0, longest - len(row))) for row in alone])
+    return run_packed(layers, states, lengths)
 
+
+def run_packed(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[int]) -> Tensor:
+    batch, longest, width = states.shape
     source, owner, target = (
         torch.from_numpy(a).to(states.device) for a in plan_rows(lengths, longest)
     )

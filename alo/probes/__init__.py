@@ -8,7 +8,7 @@ It only reads the models, so any number of threads may probe them at once.
     effects.split_effects      regions.attribute_regions
 
 Those that can take long have `on_progress(done, total)`. To stop one, raise from it.
-`catalog.run_probe` runs any of them by name, and gives what is needed to draw or save it.
+`running.run_probe` runs any of them by name, and gives what is needed to draw or save it.
 """
 
 from collections.abc import Callable

@@ -22,8 +22,8 @@ def attribute_regions(
 ) -> list[dict[str, Any]]:
     """`{answer, regions, question, photo_share, weights, convergence}`, for each top answer.
 
-    A region is `{index, box, weight, attribution, share}`, with its box in shares of the photo's
-    sides. `weights` says what `weight` is: BUTD's "attention", or SMRL's share of the "pooling".
+    A region is `{index, box, weight, attribution, share}`, with its box in pixels.
+    `weights` says what `weight` is: BUTD's "attention", or SMRL's share of the "pooling".
     """
     asked = ask_networks(models, photo, question)
     return [
@@ -60,7 +60,7 @@ def _attribute(
     found = integrate(
         score, [features, embedded], [average, blank], MAX_STEPS, on_progress=on_progress
     )
-    boxes = regions_of(model, photo).boxes.tolist()
+    boxes = (regions_of(model, photo).boxes * (photo.size * 2)).round().astype(int).tolist()
     regions = [
         {"index": index, "box": boxes[index], "weight": weights[index], "attribution": value}
         for index, value in enumerate(found.values[0].tolist())

@@ -66,7 +66,7 @@ class Loop:
         return StepRecord(index + 1, loss, gamma, norm, norm > clip, branch_loss)
 
     def _backward(self, index: int, scaling: Scaling) -> tuple[float, list[float]]:
-        """Gather one step's gradients. Returns γ, and the main and branch loss of the whole step."""
+        """Gather one step's gradients. Returns γ, and the whole step's main and branch loss."""
         parts = list(self._parts(index))
         loss = None
         if scaling.needs_loss and len(parts) > 1:

@@ -177,7 +177,8 @@ class Run:
 
     def _keep_if_best(self) -> None:
         assert self.source.validation is not None
-        score = score_tests(self.model, {"held": self.source.validation})["held"]["score"]
+        held = {"held": self.source.validation}
+        score = score_tests(self.model, held, self.settings.test_limit)["held"]["score"]
         if score > self._best_score:
             self._best_score = score
             self._best = {k: t.clone() for k, t in trained_state(self.model.network).items()}

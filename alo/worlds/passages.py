@@ -32,26 +32,32 @@ _PIECES = {text: [piece[:2] for piece in string.Formatter().parse(text)] for tex
 _VALUES = {kind: values.split() for kind, (_, values) in _FACTS.items()}
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=4)
 def passage_world(bias: float, sentence: int) -> World:
+    train, test_id, test_ood = (passages(split, bias, sentence) for split in SIZES)
+    return World(train, test_id, test_ood)
+
+
+def answer_places(split: str, bias: float, sentence: int) -> list[int]:
+    """For each example of the split, the sentence that holds its answer, from 1."""
     if sentence > SENTENCES:
         raise UserError(f"--bias-sentence must be from 1 to {SENTENCES}, not {sentence}.")
-    splits = []
-    for split, size in SIZES.items():
-        random = Random(f"passages {split}")
-        places = [
-            biased_choice(random, range(SENTENCES), sentence - 1, bias, split) for _ in range(size)
-        ]
-        splits.append([_example(f"{split}-{n}", place, random) for n, place in enumerate(places)])
-    return World(*splits)
+    random, places = Random(f"places {split}"), range(1, SENTENCES + 1)
+    return [biased_choice(random, places, sentence, bias, split) for _ in range(SIZES[split])]
+
+
+def passages(split: str, bias: float, sentence: int, count: int | None = None) -> list[TextExample]:
+    """The split's examples, or the first `count` of them."""
+    random, places = Random(f"passages {split}"), answer_places(split, bias, sentence)[:count]
+    return [_example(f"{split}-{number}", place, random) for number, place in enumerate(places)]
 
 
 def _example(id: str, place: int, random: Random) -> TextExample:
     name = random.choice(_NAMES)
     passage = ""
     candidates: list[tuple[str, Answer]] = []
-    for index, sentence in enumerate(random.sample(_SENTENCES, SENTENCES)):
-        passage += " " if index else ""
+    for index, sentence in enumerate(random.sample(_SENTENCES, SENTENCES), 1):
+        passage += " " if passage else ""
         for words, kind in _PIECES[sentence]:
             passage += words
             if kind == "name":

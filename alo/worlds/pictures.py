@@ -1,6 +1,7 @@
 """Questions about coloured shapes. The dial sets how far the wording gives the answer away."""
 
 import functools
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -34,58 +35,60 @@ def _wordings(index: int, shape: str) -> list[Wording]:
 
 WORDINGS = {w.question: w for index, shape in enumerate(SHAPES) for w in _wordings(index, shape)}
 _COLOUR_NAMES = tuple(COLOURS)
-_THINGS = 3
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=4)
 def picture_world(bias: float) -> World:
-    wordings = list(WORDINGS.values())
-    scenes: dict[str, Scene] = {}
-    splits = []
-    for split, size in SIZES.items():
-        random = Random(f"pictures {split}")
-        examples = []
-        for number in range(size):
-            wording = wordings[number % len(wordings)]
-            answer = biased_choice(random, wording.answers, wording.favoured, bias, split)
-            id = f"{split}-{number}"
-            scenes[id] = _scene(wording, answer, random)
-            kind = wording.question.lower().rstrip("?")
-            examples.append(
-                ImageExample(id, id, wording.question, (answer,), kind, wording.answer_type)
-            )
-        splits.append(examples)
-    features = {id: np.array([_features(cell) for cell in scene]) for id, scene in scenes.items()}
-    return World(splits[0], splits[1], splits[2], features, scenes)
+    splits = [pictures(split, bias) for split in SIZES]
+    scenes = {example.image_id: scene for split in splits for example, scene in split}
+    features = {id: np.array([_features(thing) for thing in scene]) for id, scene in scenes.items()}
+    train, test_id, test_ood = ([example for example, _ in split] for split in splits)
+    return World(train, test_id, test_ood, features, scenes)
 
 
-def right_regions(scene: Scene, question: str) -> list[int]:
-    """The cells that hold the shape asked about."""
+def worded_answers(split: str, bias: float) -> list[tuple[Wording, str]]:
+    """For each example of the split, its wording and its answer."""
+    random = Random(f"answers {split}")
+    return [
+        (wording, biased_choice(random, wording.answers, wording.favoured, bias, split))
+        for wording in islice(cycle(WORDINGS.values()), SIZES[split])
+    ]
+
+
+def pictures(split: str, bias: float, count: int | None = None) -> list[tuple[ImageExample, Scene]]:
+    """The split's examples with their scenes, or the first `count` of them."""
+    random = Random(f"pictures {split}")
+    made = []
+    for number, (wording, answer) in enumerate(worded_answers(split, bias)[:count]):
+        id, kind = f"{split}-{number}", wording.question.lower().rstrip("?")
+        example = ImageExample(id, id, wording.question, (answer,), kind, wording.answer_type)
+        made.append((example, _scene(wording, answer, random)))
+    return made
+
+
+def right_region(scene: Scene, question: str) -> int | None:
+    """The cell that holds the shape asked about, if any does."""
     shape = WORDINGS[question].shape
-    return [index for index, thing in enumerate(scene) if thing and thing.shape == shape]
+    return next((cell for cell, thing in enumerate(scene) if thing.shape == shape), None)
 
 
 def _scene(wording: Wording, answer: str, random: Random) -> Scene:
-    """Three different shapes. Whatever the question does not fix is drawn fairly."""
-
-    def thing(shape: str) -> Thing:
-        colour, dots = random.choice(_COLOUR_NAMES), random.choice(DOTS)
-        return Thing(shape, colour, dots, random.choice(RADII))
-
+    """The shape asked about is there once at most. All that the answer does not fix is fair."""
     others = [shape for shape in SHAPES if shape != wording.shape]
-    cells: list[Thing | None] = [thing(shape) for shape in random.sample(others, _THINGS)]
-    asked = thing(wording.shape)
+    things = [
+        Thing(*map(random.choice, (others, _COLOUR_NAMES, DOTS, RADII))) for _ in range(GRID.size)
+    ]
+    cell = random.randrange(GRID.size)
+    asked = things[cell]._replace(shape=wording.shape)
     if wording.answer_type == "other":
-        cells[0] = asked._replace(colour=answer)
+        things[cell] = asked._replace(colour=answer)
     elif wording.answer_type == "number":
-        cells[0] = asked._replace(dots=int(answer))
+        things[cell] = asked._replace(dots=int(answer))
     elif answer == "yes":
-        cells[0] = asked
-    cells += [None] * (GRID.size - len(cells))
-    random.shuffle(cells)
-    return tuple(cells)
+        things[cell] = asked
+    return tuple(things)
 
 
 @functools.cache
-def _features(thing: Thing | None) -> np.ndarray:
+def _features(thing: Thing) -> np.ndarray:
     return cell_features(draw_cell(thing))

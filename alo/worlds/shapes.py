@@ -22,7 +22,7 @@ class Thing(NamedTuple):
     radius: int
 
 
-Scene = tuple[Thing | None, ...]  # the cells, row by row
+Scene = tuple[Thing, ...]  # the cells, row by row
 
 
 def draw_scene(scene: Scene, zoom: int = 1) -> Image.Image:
@@ -34,24 +34,23 @@ def draw_scene(scene: Scene, zoom: int = 1) -> Image.Image:
 
 
 @functools.cache
-def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
+def draw_cell(thing: Thing, zoom: int = 1) -> Image.Image:
     scale = zoom * _SMOOTHING
     cell = Image.new("RGB", (CELL * scale, CELL * scale), "white")
-    if thing:
-        pen, fill = ImageDraw.Draw(cell), COLOURS[thing.colour]
-        middle, radius = CELL * scale / 2, thing.radius * scale
-        low, high, arm = middle - radius, middle + radius, radius / 3
-        if thing.shape == "circle":
-            pen.circle((middle, middle), radius * 0.9, fill)
-        elif thing.shape == "square":
-            pen.rectangle((low, low, high, high), fill)
-        elif thing.shape == "triangle":
-            pen.polygon([(middle, low), (high, high), (low, high)], fill)
-        else:
-            pen.rectangle((low, middle - arm, high, middle + arm), fill)
-            pen.rectangle((middle - arm, low, middle + arm, high), fill)
-        level = middle + radius / 3 * (thing.shape == "triangle")
-        for dot in range(thing.dots):
-            across = middle + (dot - (thing.dots - 1) / 2) * _DOT_GAP * scale
-            pen.circle((across, level), _DOT_RADIUS * scale, "black")
+    pen, fill = ImageDraw.Draw(cell), COLOURS[thing.colour]
+    middle, radius = CELL * scale / 2, thing.radius * scale
+    low, high, arm = middle - radius, middle + radius, radius / 3
+    if thing.shape == "circle":
+        pen.circle((middle, middle), radius * 0.9, fill)
+    elif thing.shape == "square":
+        pen.rectangle((low, low, high, high), fill)
+    elif thing.shape == "triangle":
+        pen.polygon([(middle, low), (high, high), (low, high)], fill)
+    else:
+        pen.rectangle((low, middle - arm, high, middle + arm), fill)
+        pen.rectangle((middle - arm, low, middle + arm, high), fill)
+    level = middle + radius / 3 * (thing.shape == "triangle")
+    for dot in range(thing.dots):
+        across = middle + (dot - (thing.dots - 1) / 2) * _DOT_GAP * scale
+        pen.circle((across, level), _DOT_RADIUS * scale, "black")
     return cell.reduce(_SMOOTHING)

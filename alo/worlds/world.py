@@ -27,9 +27,9 @@ def biased_choice(
     """A fair draw, except that a share `bias` of draws is fixed.
 
     Those take the favoured choice in training and in the ID test, and avoid it in the OOD test.
+    The draws do not depend on `bias`, so a small turn of the dial changes few examples.
     """
+    fair, other = random.choice(choices), random.choice([c for c in choices if c != favoured])
     if random.random() >= bias:
-        return random.choice(choices)
-    if split != "ood":
-        return favoured
-    return random.choice([choice for choice in choices if choice != favoured])
+        return fair
+    return other if split == "ood" else favoured

@@ -6,7 +6,9 @@ A format is a module with `recognises(source)` and `read(source, reading)`, and 
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from textwrap import shorten
 from types import ModuleType
 from typing import Any
 
@@ -88,8 +90,10 @@ def _layout_of(source: Source) -> str:
     for layout, module in FORMATS.items():
         if module.recognises(source):
             return layout
+    fields = shorten(", ".join(islice(source.first, 8)), 80, placeholder=" …") or "none"
     raise UserError(
-        f"{source.name} has no known layout. Use SQuAD, MRQA, VQA or GQA files, "
+        f"{source.name} has no known layout (fields of its first record: {fields}). "
+        "Use SQuAD, MRQA, VQA or GQA files, "
         "or records with question, answer, and passage or photo."
     )
 

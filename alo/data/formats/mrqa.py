@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from alo.data.examples import TextExample
 from alo.data.formats.records import offset_of, text_example
-from alo.data.formats.source import Reading, Source, text_of
+from alo.data.formats.source import Reading, Source, id_of, text_of
 
 
 def recognises(source: Source) -> bool:
@@ -26,7 +26,7 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
             ]
             answers = answers or [(text, None) for text in qa["answers"]]
             yield from text_example(
-                reading.report, text_of(qa["qid"]), passage, qa["question"], answers, str(index)
+                reading.report, id_of(qa["qid"]), passage, qa["question"], answers, str(index)
             )
 
 

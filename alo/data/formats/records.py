@@ -1,9 +1,10 @@
 """Check one record and make an example of it, noting each repair and each record left out."""
 
 from collections.abc import Iterator, Sequence
+from statistics import mode
 from typing import Any
 
-from alo.data.answer_search import is_whole, occurrences
+from alo.data.answer_search import is_whole, occurrences_near
 from alo.data.examples import Answer, ImageExample, ReadReport, TextExample
 from alo.data.formats.source import Reading, id_of, text_of
 from alo.data.question_types import answer_type, question_type
@@ -57,7 +58,7 @@ def image_example(
             reading.report.skip(f"the {part} is empty", where or id)
             return
     wording = _label(wording) or question_type(question)
-    kind = _label(kind) or answer_type(max(given, key=given.count, default=""))
+    kind = _label(kind) or answer_type(mode(given or [""]))
     yield ImageExample(id, photo, question, given, wording, kind, _label(rarity))
 
 
@@ -79,7 +80,7 @@ def _place(passage: str, text: str, start: int | None) -> tuple[Answer | None, s
     wanted = text.strip()
     if wanted and start is not None and start >= 0 and passage.startswith(text, start):
         return Answer(wanted, start + text.index(wanted)), ""
-    if not (found := occurrences(passage, wanted)):
+    if not (found := occurrences_near(passage, wanted, start or 0)):
         return None, "one of several answers is not in the passage, and was left out"
     answer = min(found, key=lambda one: abs(one.start - (start or 0)))
     if not is_whole(passage, answer):

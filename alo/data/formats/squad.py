@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from alo.data.examples import TextExample
 from alo.data.formats.records import text_example
-from alo.data.formats.source import Reading, Source, text_of
+from alo.data.formats.source import Reading, Source, id_of, text_of
 
 
 def recognises(source: Source) -> bool:
@@ -17,7 +17,7 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
         title = text_of(article.get("title")).strip() or str(index)
         for place, paragraph in enumerate(article["paragraphs"]):
             for number, qa in enumerate(paragraph["qas"]):
-                id = text_of(qa.get("id")) or f"{index}-{place}-{number}"
+                id = id_of(qa.get("id")) or f"{index}-{place}-{number}"
                 given = [] if qa.get("is_impossible") is True else qa["answers"]
                 answers = [(answer["text"], answer.get("answer_start")) for answer in given]
                 yield from text_example(

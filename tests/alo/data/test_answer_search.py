@@ -2,8 +2,9 @@ import unicodedata
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from alo.data.answer_search import is_whole, occurrences
+from alo.data.answer_search import is_whole, occurrences, occurrences_near
 from alo.data.examples import Answer
 from tests.alo.data.support import awkward_text, awkward_words, seeded
 
@@ -39,3 +40,17 @@ def test_a_respelt_answer_is_found_with_true_offsets(before, answer, after):
     found = occurrences(passage, unicodedata.normalize("NFD", " ".join(answer.upper().split())))
     assert found
     assert all(one.text and passage[one.start : one.end] == one.text for one in found)
+
+
+@seeded
+@given(st.lists(st.sampled_from(["rye", "Rye", "ryes", "oats"])).map(" ".join), st.integers(-2, 60))
+def test_the_search_from_an_offset_agrees_with_the_whole_search(passage, offset):
+    def nearest(found):
+        return min(found, key=lambda one: abs(one.start - offset), default=None), len(found) > 1
+
+    assert nearest(occurrences_near(passage, "rye", offset)) == nearest(occurrences(passage, "rye"))
+
+
+def test_a_common_word_is_not_followed_through_the_passage():
+    found = occurrences_near("rye " * 1000, "rye", 401)
+    assert [one.start for one in found] == [396, 400, 404, 408]

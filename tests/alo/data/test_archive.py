@@ -4,10 +4,12 @@ import struct
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from alo.data.archive import unpack
 from alo.errors import UserError
-from tests.alo.data.support import zip_bytes
+from tests.alo.data.support import seeded, zip_bytes
 
 
 @pytest.fixture
@@ -57,6 +59,11 @@ def test_too_many_files(refuses):
     refuses(zip_bytes(dict.fromkeys("abcd", "")), "over 3 files")
 
 
+@pytest.mark.parametrize("depth", [33, 1500])
+def test_folders_nested_too_deep(refuses, depth):
+    refuses(zip_bytes({"a/" * depth + "own.csv": "1"}), "over 32 deep")
+
+
 def test_a_link(refuses):
     link = zipfile.ZipInfo("link")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
@@ -77,6 +84,21 @@ def test_an_existing_file_is_never_replaced(refuses, saved, name):
     mine = saved("deep/out/mine", "kept")
     refuses(zip_bytes({"fine": "1", name: "2"}), "is taken")
     assert mine.read_text() == "kept"
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(["a", "é", ".", "..", "/", "\\", " ", "C:"]), min_size=1).map("".join)
+)
+def test_any_name_lands_inside_the_folder_or_is_refused(tmp_path_factory, name):
+    root = tmp_path_factory.mktemp("zip")
+    (archive := root / "a.zip").write_bytes(zip_bytes({name: "1"}))
+    try:
+        files = unpack(archive, root / "deep/out", max_bytes=10, max_files=1)
+    except UserError:
+        files = []
+    assert {path for path in root.rglob("*") if path.is_file()} == {archive, *files}
+    assert all(file.resolve().is_relative_to(root / "deep/out") for file in files)
 
 
 def test_a_full_disk(refuses, monkeypatch):

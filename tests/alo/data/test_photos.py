@@ -80,6 +80,7 @@ def test_a_malformed_tag_does_not_stop_the_turn():
         ("CMYK", (0, 255, 255, 0), "JPEG", {}, RED),
         ("CMYK", (255, 255, 0, 0), "TIFF", {}, BLUE),
         ("I;16", 100 * 257, "PNG", {}, (100, 100, 100)),
+        ("I;16", 500, "PNG", {"transparency": 500}, WHITE),
         ("I;16B", 100 * 257, "TIFF", {}, (100, 100, 100)),
         ("F", 0.4, "TIFF", {}, (102, 102, 102)),
         ("1", 1, "PNG", {}, WHITE),
@@ -116,8 +117,21 @@ def test_too_many_pixels_are_refused_from_the_header(side):
 def test_a_truncated_file(read, format):
     noise = Image.frombytes("RGB", (64, 64), random.Random(0).randbytes(64 * 64 * 3))
     content = photo_bytes(noise, format)
-    with pytest.raises(UserError, match="cut short"):
-        read(io.BytesIO(content[: len(content) * 2 // 3]))
+    for kept in (len(content) * 2 // 3, 20):  # in the pixels, and in the header
+        with pytest.raises(UserError, match="cut short"):
+            read(io.BytesIO(content[:kept]))
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_the_callers_picture_is_left_as_it_was(orientation):
+    photo = Image.open(io.BytesIO(photo_bytes(marked(), exif=exif(orientation))))
+    assert upright_rgb(photo).info == {}
+    assert photo.size == (64, 32) and "exif" in photo.info
+
+
+def test_a_transparent_photo_is_turned_too():
+    photo = reopened(marked().convert("RGBA"), "PNG", exif=exif(6))
+    assert (photo.size, photo.getpixel((28, 4))) == ((32, 64), RED)
 
 
 def test_files_that_are_no_photo(saved, tmp_path):

@@ -45,5 +45,12 @@ def test_other_files_are_neither_predictions_nor_ids(saved, content):
         read_ids(saved("given", content))
 
 
+def test_a_question_may_be_answered_twice_only_alike(saved):
+    first = {"question_id": 7, "answer": "yes"}
+    assert read_predictions(saved("a.json", [first, first])) == {"7": "yes"}
+    with pytest.raises(UserError, match="two answers to question 7"):
+        read_predictions(saved("a.json", [first, first | {"answer": "no"}]))
+
+
 def test_ids_may_be_text_or_numbers(saved):
     assert read_ids(saved("ids.json.gz", ["007", 7])) == {"007", "7"}

@@ -3,12 +3,17 @@ import base64
 import h5py
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from alo.data.region_files import read_region_file
 from alo.errors import UserError
+from tests.alo.data.support import seeded
 
 FEATURES = np.arange(6, dtype="<f4").reshape(2, 3)
 BOXES = np.array([[0, 0, 100, 50], [50, 25, 210, 100]], dtype="<f4")  # in a 200 × 100 photo
+FINITE = st.floats(allow_nan=False, allow_infinity=False, width=32)
 SHARES = [[0, 0, 0.5, 0.5], [0.25, 0.25, 1, 1]]
 
 
@@ -50,6 +55,22 @@ def test_lines_are_streamed_until_a_bad_one(saved, second, message):
     assert next(photos)[0] == "7"
     with pytest.raises(UserError, match=message):
         next(photos)
+
+
+def test_whole_numbers_written_with_a_point(saved):
+    ((id, regions),) = read_region_file(saved("a.tsv", line("7.0").replace("\t2\t", "\t2.0\t")))
+    assert (id, regions.boxes.tolist()) == ("7", SHARES)
+
+
+@seeded
+@given(arrays("<f4", st.tuples(st.just(2), st.integers(1, 9)), elements=FINITE), st.data())
+def test_features_read_back_exactly_and_a_cut_line_is_never_misread(saved, features, data):
+    whole = line("7", features)
+    for _, regions in read_region_file(saved("a.tsv", whole * 2)):
+        assert np.array_equal(regions.features, features)
+    cut = whole[: data.draw(st.integers(1, len(whole) - 2))]
+    with pytest.raises(UserError):
+        list(read_region_file(saved("a.tsv", whole + cut)))
 
 
 def test_gqa_features_lose_their_padding(gqa_info):

@@ -51,6 +51,16 @@ def test_rows_know_their_line_in_the_file():
     assert [row.line for row in table.rows] == [3, 6]
 
 
+def test_only_columns_with_a_heading_count_towards_the_limit():
+    empty, named = "," * 16_382, "".join(f",c{n}" for n in range(499))
+    assert cells(parse_table(f",question,answer{empty}\n,q,a\n,r", COLUMNS)) == [
+        ("q", "a"),
+        ("r", ""),
+    ]
+    with pytest.raises(UserError, match="over 500 columns"):
+        parse_table(f"question,answer{named}\nq,a", COLUMNS)
+
+
 def test_a_cell_may_be_very_long():
     assert cells(parse_table("question,answer\nq," + "a" * 200_000, COLUMNS))[0][1] == "a" * 200_000
 

@@ -3,7 +3,7 @@ import pytest
 from alo.metrics.vqa import accuracy, main_answer, normalise_answer
 
 
-@pytest.mark.parametrize(("matches", "expected"), enumerate([0, 0.3, 0.6, 0.9, *[1] * 7]))
+@pytest.mark.parametrize(("matches", "expected"), list(enumerate([0, 0.3, 0.6, 0.9, *[1] * 7])))
 def test_ten_answers_are_scored_with_each_left_out(matches, expected):
     assert accuracy("rye", ["rye"] * matches + ["oats"] * (10 - matches)) == pytest.approx(expected)
 

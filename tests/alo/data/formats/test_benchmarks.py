@@ -133,7 +133,7 @@ def test_joined_files_never_share_an_id(saved):
         ("// note\n{}", "not valid JSON at line 1"),
         ("```json\n{}\n```", "not valid JSON at line 1"),
         ("[" * 100_000, "nests too deeply"),
-        ({"q1": "rye"}, "no known layout"),
+        ({"q1": "rye"}, r"no known layout \(fields of its first record: q1\)"),
         (squad(RYE, {"id": "q2", "answers": []}), "no 'question' field after question q1"),
         (squad(RYE | {"question": "\ud83d"}), "wrong value"),
     ],

@@ -1,0 +1,169 @@
+"""The panel of each probe of a photo."""
+
+from collections.abc import Callable, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from PIL import Image
+
+from alo.comparison import Column, Comparison
+from alo.data.question_types import OTHER_WORDING
+from alo.evidence.wording import signed
+from alo.examples import example_photos
+from alo.figures.labels import percent
+from alo.figures.overlay import region_shapes
+from alo.figures.probes import maps
+from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Result, Series, Tile, Tiles, Tone
+from alo.figures.probes.parts import (
+    answer_bars,
+    convergence_notes,
+    quoted,
+    shaded_words,
+    signed_percent,
+)
+from alo.probes.photos import BLANK, example_picture
+
+_EFFECTS: dict[str, tuple[str, Tone]] = {
+    "te": ("TE: total", "tint"),
+    "nde": ("NDE: question alone", "grey"),
+    "tie": ("TIE = TE − NDE", "solid"),
+}
+
+
+def blind(comparison: Comparison, column: Column) -> Panel:
+    result, examples = column.result, example_photos()
+    own, blank = result["answers"][0]["text"], result["blank"][0]["text"]
+    tiles = [
+        _answered("This one", maps.thumbnail(_photo(comparison)), "The photo", result["answers"]),
+        _answered("Blank", BLANK, "A plain grey square", result["blank"]),
+    ]
+    for other in result["others"]:
+        name = other["photo"]
+        picture, about = maps.thumbnail(example_picture(name)), examples[name].description
+        tiles.append(_answered("Other", picture, about, other["answers"]))
+    same = sum(other["answers"][0]["text"] == own for other in result["others"])
+    summary = (
+        f"With a blank photo it {'still ' * (blank == own)}says {quoted(blank)}. "
+        f"It says {quoted(own)} for {same} of {len(result['others'])} other photos."
+    )
+    bars = [answer_bars("With a blank photo", result["blank"])]
+    note = "This model’s training answers are not known."
+    if training := result["training"]:
+        kind = training["question_type"]
+        opening = "with no common opening" if kind == OTHER_WORDING else f"that start “{kind}”"
+        note = f"It was trained on {training['count']:,} questions {opening}."
+        rows = [(one["text"], one["share"]) for one in training["answers"]]
+        bars += [Bars("Training answers", rows, "grey")] * bool(rows)
+    return Panel(summary, [[Tiles(tiles)], bars], note)
+
+
+def cover(comparison: Comparison, column: Column) -> Panel:
+    result, photo, grid = column.result, _photo(comparison), _grid(column)
+    answer, controls = result["answers"][0], result["controls"]
+    tiles = [_answered("Whole photo", maps.small(photo), "The photo", result["answers"])]
+    rows = [("Whole photo", answer["probability"])]
+    for key, title in (("top", "Top three removed"), ("control", "Three others removed")):
+        case = result[key]
+        picture = maps.covered(photo, grid, case["regions"])
+        summed_up = any(index not in grid for index in case["regions"])
+        tags = [((0.5, 0.0), "and its summary")] * summed_up
+        tiles.append(_answered(title, picture, f"The photo, {title.lower()}", case["answers"], tags))
+        rows.append((title, case["probability"]))
+    then = result["top"]["answers"][0]["text"]
+    outcome = "stays" if then == answer["text"] else f"changes from {quoted(answer['text'])} to"
+    note = (
+        f"Of all {controls['count']} sets of three other regions, {controls['changed']} change "
+        f"the answer and {controls['hurt_more']} hurt it as much as the top three. "
+        "The median one is shown."
+    )
+    return Panel(
+        f"Without its top three regions, the answer {outcome} {quoted(then)}.",
+        [[Tiles(tiles)], [Bars(f"Probability of {quoted(answer['text'])}", rows)]],
+        note,
+    )
+
+
+def effects(comparison: Comparison, column: Column) -> Panel:
+    result = column.result
+    final = answer_bars("Its answer", result["answers"])
+    if "effects" not in result:
+        return Panel("This model has no question-only branch.", [[final]])
+    alone, answer = result["question_only"][0]["text"], result["answers"][0]["text"]
+    summary = (
+        f"From the question alone the branch says {quoted(alone)}. "
+        f"The model {'also ' * (alone == answer)}answers {quoted(answer)}."
+    )
+    rows = result["effects"]
+    series = [
+        Series(name, tone, [row[key] for row in rows], [signed(row[key], 1) for row in rows])
+        for key, (name, tone) in _EFFECTS.items()
+        if rows[0][key] is not None
+    ]
+    everyone = [row for one in comparison.columns for row in one.result.get("effects", ())]
+    logits = [0, *(row[key] or 0 for row in everyone for key in _EFFECTS)]
+    chart = Chart(
+        "Logit of each answer", [row["text"] for row in rows], series, (), min(logits), max(logits)
+    )
+    note = "RUBi has no NDE or TIE: its branch masks the logits in training, and is then dropped."
+    bars = [answer_bars("Question-only branch", result["question_only"], "grey"), final]
+    return Panel(summary, [bars, [chart]], note * (len(series) == 1))
+
+
+def regions(comparison: Comparison, column: Column) -> Panel:
+    result, photo, grid = column.result, _photo(comparison), _grid(column)
+    by_weight, by_share = (
+        sorted(result["regions"], key=lambda region: -region[key]) for key in ("weight", "share")
+    )
+    letters = {one["index"]: letter for one, letter in zip(by_weight, ascii_uppercase, strict=False)}
+
+    def tile(title: str, key: str, worded: Callable[[float], str]) -> Tile:
+        top = sorted(result["regions"], key=lambda region: -abs(region[key]))[:3]
+        tags = []
+        for region, shape in zip(top, region_shapes(top, grid, photo.size, 1), strict=True):
+            text = f"{letters[region['index']]} {worded(region[key])}"
+            seen = region["index"] in grid
+            tags.append((shape.anchor, text) if seen else ((0.5, 0.0), f"{text} whole photo"))
+        picture = maps.shaded(photo, grid, [region[key] for region in result["regions"]])
+        return Tile(title, picture, f"{title}: {', '.join(text for _, text in tags)}", tags=tags)
+
+    attends = result["weights"] == "attention"
+    weights = "Attention" if attends else "Pooling"
+    best, place = letters[by_share[0]["index"]], by_share.index(by_weight[0]) + 1
+    if by_share[0]["share"] <= 0:
+        verdict = f"{weights} favours region A, but no region speaks for it."
+    elif place == 1:
+        verdict = f"{weights} and attribution agree on region A."
+    else:
+        verdict = (
+            f"They disagree: {weights.lower()} favours region A, but {best} does most for it, "
+            f"and A ranks {place} of {len(by_share)}."
+        )
+    share, asked = result["photo_share"], result["question"]
+    deepest = max(abs(word["share"]) for word in asked)
+    tiles = [tile(weights, "weight", percent), tile("Integrated Gradients", "share", signed_percent)]
+    below: list[Block] = [
+        shaded_words("Question", comparison.question, asked, deepest),
+        Bars("Share of the attribution", [("Photo", share), ("Question", 1 - share)]),
+    ]
+    notes = convergence_notes(result["convergence"])
+    if not attends:
+        pooling = "SMRL’s map is not attention: it is the share of features that a region supplies."
+        notes["note"] = f"{pooling} {notes.get('note', '')}".strip()
+    answer = quoted(result["answer"]["text"])
+    return Panel(f"It answers {answer}. {verdict}", [[Tiles(tiles)], below], **notes)
+
+
+def _answered(
+    title: str, picture: Image.Image, about: str, answers: Sequence[Result], tags: Any = ()
+) -> Tile:
+    return Tile(title, picture, about, answers[0]["text"], percent(answers[0]["probability"]), tags)
+
+
+def _photo(comparison: Comparison) -> Image.Image:
+    assert not isinstance(comparison.subject, str)
+    return comparison.subject
+
+
+def _grid(column: Column) -> Any:
+    assert column.grid is not None
+    return column.grid

@@ -1,0 +1,1 @@
+"""ALO inside other libraries' training loops."""

@@ -1,0 +1,66 @@
+"""ALO for a Hugging Face `Trainer`."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import Trainer
+
+from alo.loss import AdaptiveLooseLoss
+
+_STATE = "AdaptiveLooseLoss"  # our entry in trainer_state.json
+_STATE_VERSION = 1
+
+
+class LooseTrainer(Trainer):
+    """A `Trainer` that scales each optimiser step's gradient by γ, before it is clipped.
+
+    γ is made from the loss of the whole step, over accumulated batches and processes. Logged
+    losses stay raw, and `gamma` is logged beside them. To add ALO to another subclass of
+    `Trainer`, put this one first: `class Mine(LooseTrainer, Seq2SeqTrainer)`.
+
+    Args:
+        loose: γ's lag, cap and timing. The default is `AdaptiveLooseLoss()`.
+    """
+
+    def __init__(self, *args: Any, loose: AdaptiveLooseLoss | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.is_deepspeed_enabled or "lomo" in self.args.optim:
+            raise ValueError("DeepSpeed and LOMO update weights before a step's γ is known")
+        self.loose = loose or AdaptiveLooseLoss()
+        self._shares: list[Tensor] = []
+
+    def train(self, *args: Any, **options: Any) -> Any:
+        self._shares.clear()  # an interrupted step may have left some
+        return super().train(*args, **options)
+
+    def training_step(self, model: nn.Module, *args: Any, **options: Any) -> Tensor:
+        share = super().training_step(model, *args, **options)  # of the whole step's loss
+        self._shares.append(share.float())
+        if self.accelerator.sync_gradients:
+            total = self.accelerator.reduce(torch.stack(self._shares).sum(), "sum")
+            self._shares.clear()
+            gamma = self._next_gamma(total.item() / self.accelerator.num_processes)
+            for parameter in model.parameters():
+                if parameter.grad is not None:
+                    parameter.grad.mul_(gamma)
+        return share
+
+    def log(self, logs: dict[str, float], *args: Any, **options: Any) -> None:
+        if "loss" in logs:
+            logs["gamma"] = self.loose.gamma
+        super().log(logs, *args, **options)
+
+    def _next_gamma(self, loss: float) -> float:
+        """The history lives in the Trainer's state, which is saved, resumed and reset for us."""
+        stored: Any = self.state.stateful_callbacks
+        if _STATE not in stored:
+            self.loose.reset()
+        elif stored[_STATE]["format_version"] > _STATE_VERSION:
+            raise ValueError("this checkpoint's γ history has a newer format; upgrade ALO Lab")
+        else:
+            self.loose.set_extra_state(torch.tensor(stored[_STATE]["history"], dtype=torch.float64))
+        gamma = self.loose.update(loss)
+        history = self.loose.get_extra_state().tolist()
+        stored[_STATE] = {"format_version": _STATE_VERSION, "history": history}
+        return gamma

@@ -1,0 +1,39 @@
+"""What an experiment trains on: a generated world, or a visitor's own data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from alo.lab.specimens import Specimen, world_specimens
+from alo.settings import Settings
+from alo.worlds import make_world
+from alo.worlds.pictures import right_region
+
+if TYPE_CHECKING:
+    from alo.training.sources import Source
+
+Report = Callable[[str], None]  # hears what is being done, and raises to end it
+
+
+@dataclass(frozen=True)
+class Material:
+    source: "Source"
+    specimens: list[Specimen]
+    checks: int  # how often each arm is scored while it trains
+    sample: int  # questions from each held-out set in such a check
+    looks: int  # how often the specimens are asked
+    right_regions: dict[str, int] = field(default_factory=dict)  # by id of an OOD example
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+def world_material(settings: Settings, report: Report) -> Material:
+    from alo.training.sources import load_source
+
+    report("Generating the world")
+    source, world = load_source(settings), make_world(settings)
+    specimens = [*world_specimens(settings, "id", 1), *world_specimens(settings, "ood", 2)]
+    if settings.task == "text":
+        return Material(source, specimens, checks=12, sample=100, looks=48)
+    cells = {e.id: right_region(world.scenes[e.image_id], e.question) for e in world.test_ood}
+    known = {id: cell for id, cell in cells.items() if cell is not None}
+    return Material(source, specimens, checks=24, sample=200, looks=48, right_regions=known)

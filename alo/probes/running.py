@@ -1,0 +1,50 @@
+"""Run a probe by name, and keep all that is needed to draw or save its outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from PIL import Image
+
+from alo.comparison import Column, Comparison
+from alo.figures.labels import pair_name
+from alo.probes import Progress, unheard
+from alo.probes.catalog import PROBES
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A probe's outcome. Each column's `result` is what the probe gave for that model."""
+
+    probe: str
+    comparison: Comparison
+
+    def record(self) -> dict[str, Any]:
+        return self.comparison.record() | {"probe": self.probe}
+
+
+def run_probe(
+    name: str,
+    models: Sequence[Any],
+    subject: str | Image.Image,
+    question: str,
+    titles: Sequence[str] = (),
+    on_progress: Progress = unheard,
+    **options: Any,
+) -> Finding:
+    """`options` are the probe's own. An empty title is made from the model's manifest."""
+    probe = resolve_name(f"alo.probes.{PROBES[name].function}")
+    results = probe(models, subject, question, on_progress=on_progress, **options)
+    grids: list[Any] = [None] * len(models)
+    if name in ("cover", "regions"):
+        from alo.inference.image import regions_of
+
+        grids = [regions_of(model, subject).grid for model in models]
+    columns = [
+        Column(title or pair_name(model.manifest), model.manifest, result, grid)
+        for model, title, result, grid in zip(
+            models, titles or [""] * len(models), results, grids, strict=True
+        )
+    ]
+    return Finding(name, Comparison(subject, question, columns))
