@@ -46,3 +46,7 @@ def weights(run):
 
 def column(run, name):
     return [getattr(record, name) for record in run.records]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}

@@ -63,8 +63,9 @@ def reader(kind, args, **options):
         num_attention_heads=1,
         intermediate_size=8,
     )
+    # The answers move half way through, so the loss rises there.
     examples = [
-        {"input_ids": torch.randint(20, (6,)), "start_positions": n % 6, "end_positions": 5}
+        {"input_ids": torch.randint(20, (6,)), "start_positions": n // 8, "end_positions": n // 8}
         for n in range(16)
     ]
     return kind(BertForQuestionAnswering(config), args, train_dataset=examples, **options)
