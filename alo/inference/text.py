@@ -18,6 +18,7 @@ Spans = list[dict[str, Any]]
 
 _BATCH_TOKENS = {"cpu": 2048}
 _ACCELERATOR_BATCH_TOKENS = 65_536
+_CACHED_FROM = 2000  # questions: a test set this large is read again by each twin and seed
 
 
 def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[dict[str, Any]]:
@@ -35,7 +36,10 @@ def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[d
 
 
 def read_spans(
-    models: Sequence[TextModel], pairs: Sequence[tuple[str, str]], keep: int = CANDIDATES
+    models: Sequence[TextModel],
+    pairs: Sequence[tuple[str, str]],
+    keep: int = CANDIDATES,
+    cached: bool = False,
 ) -> list[list[Spans]]:
     """For each model and each (passage, question), the best `keep` spans. No limit is checked."""
     results: dict[int, list[Spans]] = {}
@@ -44,7 +48,7 @@ def read_spans(
         members = defaultdict(list)
         for number, window in enumerate(windows):
             members[window.pair].append(number)
-        for model, logits in zip(group, window_logits(group, windows), strict=True):
+        for model, logits in zip(group, window_logits(group, windows, cached), strict=True):
             results[id(model)] = [
                 decode_spans(
                     passage,
@@ -59,12 +63,18 @@ def read_spans(
 
 
 @torch.inference_mode()
-def window_logits(models: Sequence[TextModel], windows: Sequence[Window]) -> list[list[np.ndarray]]:
+def window_logits(
+    models: Sequence[TextModel], windows: Sequence[Window], cached: bool = False
+) -> list[list[np.ndarray]]:
     """For each model and window, (2, L) start and end logits. The models must share a front."""
     logits: list[list[Any]] = [[None] * len(windows) for _ in models]
     tokens = _BATCH_TOKENS.get(models[0].device, _ACCELERATOR_BATCH_TOKENS)
+    cache = models[0].state_cache(windows) if cached else None
     for numbers in _batches(windows, tokens):
-        batch = models[0].with_states(models[0].batch([windows[number] for number in numbers]))
+        batch = models[0].batch([windows[number] for number in numbers])
+        if cache:
+            batch["states"] = cache.batch(np.array(numbers))[0]
+        batch = models[0].with_states(batch)
         for model, own in zip(models, logits, strict=True):
             rows = model.logits(batch).cpu().numpy()
             for number, row, length in zip(numbers, rows, batch["lengths"], strict=True):
@@ -79,10 +89,12 @@ def predict_text(
 ) -> dict[str, str]:
     """The best span for each example's id. `on_progress` hears how many more are done."""
     predictions = {}
-    size = 128 if model.device == "cpu" else 4096
+    cached = len(examples) >= _CACHED_FROM
+    size = (512 if cached else 128) if model.device == "cpu" else 4096
     for first in range(0, len(examples), size):
         chunk = examples[first : first + size]
-        found = read_spans([model], [(one.passage, one.question) for one in chunk], keep=1)[0]
+        pairs = [(one.passage, one.question) for one in chunk]
+        found = read_spans([model], pairs, keep=1, cached=cached)[0]
         for example, spans in zip(chunk, found, strict=True):
             predictions[example.id] = spans[0]["text"] if spans else ""
         if on_progress:

@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 
 from alo.errors import UserError
+from alo.features.cache_limit import cache_limit
 from alo.features.rows import pad
+from alo.features.state_cache import StateCache
 from alo.features.tokens import load_tokenizer
-from alo.features.trunks import load_trunk
+from alo.features.trunks import load_trunk, trunk_fingerprint
 from alo.features.windows import Window, make_windows
 from alo.models.shape import Shape
 from alo.networks.packing import run_layers
@@ -57,6 +59,21 @@ class TextModel:
         embedded = self.trunk.embeddings(**token_arguments(self.trunk, batch))
         frozen = split_layers(self.trunk, self.settings.adapted_layers)[0]
         return batch | {"states": run_layers(frozen, embedded, batch["lengths"])}
+
+    def state_cache(self, windows: Sequence[Window]) -> StateCache | None:
+        """An accelerator computes the frozen layers sooner than it could be sent their output."""
+        if self.network.whole or self.device != "cpu" or self.settings.score_padding:
+            return None
+        assert self.trunk is not None
+        width = self.trunk.config.hidden_size
+        if 2 * width * sum(len(window.ids) for window in windows) > cache_limit():
+            return None
+        return StateCache(
+            (trunk_fingerprint(self.settings.trunk), self.settings.adapted_layers),
+            [window.ids for window in windows],
+            width,
+            lambda alike: self.with_states(self.batch([windows[i] for i in alike]))["states"],
+        )
 
     def logits(self, batch: Batch) -> Tensor:
         """(B, 2, L). It is differentiable in `batch["embeddings"]`, which may replace `ids`."""

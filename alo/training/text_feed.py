@@ -9,11 +9,8 @@ import torch
 
 from alo.data.examples import TextExample
 from alo.data.sentences import sentence_of, sentence_spans
-from alo.features.cache_limit import cache_limit
 from alo.features.rows import pad
-from alo.features.state_cache import StateCache
 from alo.features.tokens import collect_vocabulary
-from alo.features.trunks import trunk_fingerprint
 from alo.features.windows import Window
 from alo.models import Shape, TextModel
 from alo.settings import FROM_SCRATCH, Settings
@@ -42,7 +39,7 @@ class TextFeed:
         if model.front not in source.prepared:
             source.prepared[model.front] = label_windows(model, source.train)
         self._labelled: Labelled = source.prepared[model.front]
-        self._states = self._state_cache()
+        self._states = model.state_cache(self._labelled.windows)
         self.notes: list[str] = []
 
     def __len__(self) -> int:
@@ -65,22 +62,6 @@ class TextFeed:
         batch["bias"] = bias.float().to(model.device)
         batch["target"] = torch.from_numpy(labelled.targets[indices]).to(model.device)
         return batch
-
-    def _state_cache(self) -> StateCache | None:
-        """An accelerator computes the frozen layers sooner than it could be sent their output."""
-        model, windows = self._model, self._labelled.windows
-        if model.network.whole or model.device != "cpu" or model.settings.score_padding:
-            return None
-        assert model.trunk is not None
-        width = model.trunk.config.hidden_size
-        if 2 * width * sum(len(window.ids) for window in windows) > cache_limit():
-            return None
-        return StateCache(
-            (trunk_fingerprint(model.settings.trunk), model.settings.adapted_layers),
-            [window.ids for window in windows],
-            width,
-            lambda alike: model.with_states(model.batch([windows[i] for i in alike]))["states"],
-        )
 
 
 def label_windows(model: TextModel, examples: Sequence[TextExample]) -> Labelled:
