@@ -30,6 +30,10 @@ class Comparison:
     credit: str = ""
     full_size: tuple[int, int] | None = None  # of the photo, if `subject` is a smaller copy
 
+    @property
+    def has_regions(self) -> bool:
+        return any(column.result.get("regions") for column in self.columns)
+
     def record(self) -> dict[str, Any]:
         """A JSON value. Boxes are in pixels of the upright photo at its full size."""
         columns = [

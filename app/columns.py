@@ -9,7 +9,7 @@ import gradio as gr
 from PIL import Image
 
 from alo.comparison import Comparison, compare
-from alo.errors import UserError
+from alo.errors import MissingTrunkError, UserError
 from alo.examples import example_passages
 from alo.figures.comparison import comparison_figure
 from alo.inference.limits import check_question
@@ -96,6 +96,8 @@ class Columns:
             for progress in warmup.waiting(self.task):
                 yield draw_progress(progress.trunk, progress.done_bytes, progress.total_bytes), None
             page, shown = draw_comparison(self._compare(*values)), values[:4]
+        except MissingTrunkError as error:
+            page, shown = draw_notice(f"{error} The Train and Evidence tabs work without it."), None
         except UserError as error:
             page, shown = draw_notice(str(error)), None
         yield page, shown

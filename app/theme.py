@@ -57,8 +57,8 @@ def theme() -> gr.themes.Base:
         neutral_hue="slate",
         text_size=sizes,
         radius_size="md",
-        # Gradio serves these fonts itself.
-        font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+        # Gradio serves these fonts itself. Its file for weight 600 has no Latin letters.
+        font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700)), "system-ui", "sans-serif"],
         font_mono=[gr.themes.LocalFont("IBM Plex Mono", weights=(400,)), "monospace"],
     ).set(
         **colours,
@@ -94,11 +94,10 @@ def stylesheet() -> str:
 
 
 def launch_options() -> dict[str, Any]:
-    serif = gr.themes.LocalFont("Lora").stylesheet()["css"]
     script = (_APP / "static" / "page.js").read_text("utf-8")
     return {
         "theme": theme(),
         # Not through `css`, which Gradio rewrites and strips of some at-rules.
-        "head": f"<style>{serif}{stylesheet()}</style><script>{script}</script>",
+        "head": f"<style>{stylesheet()}</style><script>{script}</script>",
         "favicon_path": _APP / "static" / "icon.svg",
     }

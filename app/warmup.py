@@ -46,6 +46,8 @@ def _warm_all() -> None:
             _warm(task)
         except UserError as error:  # each comparison meets it again, and shows it on the page
             logging.getLogger(__name__).warning("%s", error)
+        except Exception:  # whatever it is, the other task's visitors must not wait for ever
+            logging.getLogger(__name__).exception("The %s models did not load", task)
         finally:
             _progress.trunk = ""
             ready.set()

@@ -1,7 +1,7 @@
 """The seed noise of a model's pair, in one sentence, so that no one example passes for proof."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -9,6 +9,9 @@ from alo.evidence import wording
 from alo.evidence.reading import shipped_results
 from alo.evidence.results import ALO, ID, MAIN, OOD, Results, Setup
 from alo.evidence.statistics import paired_differences
+from alo.settings import Settings
+
+_SIZES = ("epochs", "adapted_layers", "lora_rank", "width")
 
 
 def seed_noise(manifest: Mapping[str, Any]) -> str | None:
@@ -22,10 +25,28 @@ def seed_noise(manifest: Mapping[str, Any]) -> str | None:
     if results is None:
         return None
     pair = str(manifest.get("name", "")).removesuffix("-alo")
-    return _sentence(results, pair, bool(manifest.get("alo")))
+    sentence = _sentence(results, pair, bool(manifest.get("alo")))
+    if sentence and _is_smaller(_swept_settings().get(pair), manifest):
+        return f"{sentence} Those runs were smaller than this one."
+    return sentence
 
 
-def _shipped_name(setup: Setup) -> str:
+@cache
+def _swept_settings() -> dict[str, Settings]:
+    from alo.sweep.grid import find_grid, read_grid
+
+    cells = read_grid(find_grid("evidence"))
+    return {_shipped_name(cell.settings): cell.settings for cell in cells if cell.study == MAIN}
+
+
+def _is_smaller(swept: Settings | None, manifest: Mapping[str, Any]) -> bool:
+    if swept is None or "settings" not in manifest:
+        return False
+    fewer_questions = 0 < swept.limit < manifest["data"]["count"]
+    return fewer_questions or any(getattr(swept, one) < manifest["settings"][one] for one in _SIZES)
+
+
+def _shipped_name(setup: Setup | Settings) -> str:
     backbone = "" if setup.task == "text" else f"{setup.backbone}-"
     return f"{setup.task}-{backbone}{setup.method}-{setup.train_split}"
 

@@ -41,9 +41,9 @@ def comparison_figure(comparison: Comparison) -> "Figure":
     for place, column in enumerate(comparison.columns):
         _column(axes, comparison, column, _MARGIN + place * (width + _GUTTER), width)
     note = comparison.expected and f"Right answer: {comparison.expected}"
-    if not isinstance(comparison.subject, str):
-        note = f"The clearer a region, the more weight it got. {comparison.credit}"
-    _write(axes, _MARGIN, 526, note, 10, MUTED)
+    if comparison.has_regions:
+        note = "The clearer a region, the more weight it got."
+    _write(axes, _MARGIN, 526, f"{note} {comparison.credit}".strip(), 10, MUTED)
     return figure
 
 
@@ -73,11 +73,7 @@ def _column(axes: "Axes", comparison: Comparison, column: Column, x: float, widt
         _write(axes, x + width, y, labels.percent(answer["probability"]), 13, ha="right")
         _box(axes, x + 20, y + 11, width - 20, 7, RULE)
         _box(axes, x + 20, y + 11, (width - 20) * answer["probability"], 7, colour)
-    metrics = manifest.get("metrics") or {}
-    scores = [
-        f"{key.upper()} {metrics[key]['score']:.1f}" for key in ("id", "ood") if key in metrics
-    ]
-    if scores:
+    if scores := [f"{one.role} {one.score:.1f}" for one in labels.held_out(manifest)]:
         _write(axes, x, 507, f"Held-out {METRICS[manifest['task']]}: {', '.join(scores)}", 12)
 
 

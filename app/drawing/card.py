@@ -4,23 +4,22 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from alo.evidence.noise import seed_noise
-from alo.evidence.wording import METRICS, signed
-from alo.figures.labels import Manifest, method_note
+from alo.evidence.wording import METHODS, METRICS, name
+from alo.figures import labels
+from alo.figures.labels import Manifest
 
-_ANSWER_TYPES = ("yes/no", "number", "other")
-_POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later sentences"}
+_ANSWER_TYPES = {kind: kind for kind in ("yes/no", "number", "other")}
+_POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later"}
 
 
-def draw_card(manifest: Manifest, plain: Manifest | None = None) -> str:
-    """`plain` is the same model without debiasing, to show what debiasing wins and costs."""
-    facts = [method_note(manifest), _training(manifest), _loosening(manifest)]
-    about = escape(" ".join(filter(None, facts)))
-    noise = seed_noise(manifest)
+def draw_card(manifest: Manifest, plain: Manifest | None = None, noise: str | None = None) -> str:
+    """`plain` is the same model without debiasing, and `noise` a sentence on seed noise."""
+    findings = [_trade(manifest, plain) if plain else "", noise]
+    facts = [labels.method_note(manifest), _training(manifest), _loosening(manifest)]
     return (
-        f'<div class="model-card">{_scores(manifest, plain)}'
-        + (f'<p class="noise">{escape(noise)}</p>' if noise else "")
-        + f"<p>{about}</p></div>"
+        f'<div class="model-card">{_scores(manifest)}'
+        + "".join(f'<p class="finding">{escape(one)}</p>' for one in findings if one)
+        + f"<p>{escape(' '.join(filter(None, facts)))}</p></div>"
     )
 
 
@@ -28,8 +27,8 @@ def _training(manifest: Manifest) -> str:
     count, device = (manifest.get("data") or {}).get("count"), manifest.get("device")
     if not count or not device:
         return "It was not trained here."
-    where = "a CPU" if device == "cpu" else device
-    return f"Trained on {count:,} questions, using {where}."
+    where = "a CPU" if device == "cpu" else f"a GPU ({manifest.get('hardware') or device})"
+    return f"Trained on {count:,} questions from {labels.data_name(manifest)}, using {where}."
 
 
 def _loosening(manifest: Manifest) -> str:
@@ -38,39 +37,38 @@ def _loosening(manifest: Manifest) -> str:
     return f"ALO scaled each step’s loss by γ, on average {manifest['mean_gamma']:.3f}."
 
 
-def _scores(manifest: Manifest, plain: Manifest | None) -> str:
-    metrics = manifest.get("metrics") or {}
-    roles = [role for role in ("id", "ood") if metrics.get(role)]
-    if not roles:
-        return '<p class="noise">No held-out scores.</p>'
-    slices: Mapping[str, str] = {kind: kind for kind in _ANSWER_TYPES}
+def _trade(manifest: Manifest, plain: Manifest) -> str:
+    changes = []
+    for role in ("ood", "id"):
+        if role in manifest["metrics"] and role in plain["metrics"]:
+            # From the rounded scores, so that it is the difference that a reader works out.
+            own, other = (round(one["metrics"][role]["score"], 1) for one in (manifest, plain))
+            verb = "wins" if own >= other else "costs"
+            changes.append(f"{verb} {abs(own - other):.1f} on {role.upper()}")
+    method = name(METHODS, manifest["method"])
+    return f"Against plain training, {method} {' and '.join(changes)}." if changes else ""
+
+
+def _scores(manifest: Manifest) -> str:
+    scores = labels.held_out(manifest)
+    if not scores:
+        return '<p class="finding">No held-out scores.</p>'
+    slices = _ANSWER_TYPES
     if manifest["task"] == "text":
-        slices = {} if "ood" in roles else _POSITIONS
-    slices = {k: v for k, v in slices.items() if k in (metrics[roles[0]].get("slices") or {})}
+        slices = _POSITIONS if len(scores) == 1 else {}
+    slices = {key: head for key, head in slices.items() if key in scores[0].slices}
     measure = METRICS[manifest["task"]]
-    heads = "".join(
-        f'<th scope="col">{head}</th>' for head in ["all" if slices else measure, *slices.values()]
+    heads = [f"Held-out {measure}", "all", *slices.values()] if slices else ["Held out", measure]
+    rows = "".join(
+        f'<tr><th scope="row"><b>{one.role}</b><small>{escape(one.questions)}</small></th>'
+        f'<td class="score">{one.score:.1f}</td>'
+        + "".join(f"<td>{_slice_score(one.slices, key)}</td>" for key in slices)
+        + "</tr>"
+        for one in scores
     )
-    rows = []
-    for role in roles:
-        scored = metrics[role]
-        reference = ((plain or {}).get("metrics") or {}).get(role)
-        change = ""
-        if reference:
-            change = f"<small>{signed(scored['score'] - reference['score'], 1)} on plain</small>"
-        cells = "".join(f"<td>{_slice_score(scored, key)}</td>" for key in slices)
-        rows.append(
-            f'<tr><th scope="row"><b>{role.upper()}</b><small>{scored["count"]:,} '
-            f"{escape(scored.get('name', 'questions'))}</small></th>"
-            f'<td class="score">{scored["score"]:.1f}{change}</td>{cells}</tr>'
-        )
-    corner = f"Held-out {measure}" if slices else "Held-out score"
-    return (
-        f'<table class="scores"><thead><tr><th scope="col">{corner}</th>{heads}</tr></thead>'
-        f"<tbody>{''.join(rows)}</tbody></table>"
-    )
+    head = "".join(f'<th scope="col">{one}</th>' for one in heads)
+    return f'<table class="scores"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
 
 
-def _slice_score(scored: Mapping[str, Any], key: str) -> str:
-    part = (scored.get("slices") or {}).get(key)
-    return "–" if part is None else f"{part['score']:.1f}"
+def _slice_score(slices: Mapping[str, Any], key: str) -> str:
+    return f"{slices[key]['score']:.1f}" if key in slices else "–"

@@ -6,6 +6,7 @@ from html import escape
 from PIL import Image
 
 from alo.comparison import Column, Comparison
+from alo.evidence.noise import seed_noise
 from alo.figures import labels
 from alo.figures.marks import answer_places, mark_passage
 from alo.figures.overlay import heaviest, region_shapes
@@ -19,6 +20,11 @@ from .photo import draw_photo, photo_address
 _TERMS = (
     "<b>ID</b> (in-distribution) questions are like the training ones. In <b>OOD</b> "
     "(out-of-distribution) ones, the shortcut no longer works. Scores run from 0 to 100."
+)
+_PRIORS = (
+    "A <b>prior</b> is how often each answer follows a kind of question. <b>Shifted</b> training "
+    "data leaves out some answers for each kind, and OOD asks for those; <b>natural</b> data keeps "
+    "all. Scores are on a subset of VQA, so they are not official VQA accuracy."
 )
 
 
@@ -36,7 +42,10 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
         for column, body in zip(columns, bodies, strict=True)
     )
     expected = comparison.expected and f"<p>Right answer: <b>{escape(comparison.expected)}</b></p>"
-    notes = [_legend(comparison), *([_TERMS, _clipping(columns)] if cards else [])]
+    notes = [_legend(comparison)]
+    if cards:
+        on_vqa = any("VQA" in labels.data_name(column.manifest) for column in columns)
+        notes += [_TERMS, _PRIORS if on_vqa else "", _clipping(columns)]
     return (
         f'<div class="comparison"><div class="asked" aria-live="polite">'
         f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}</div>"
@@ -69,21 +78,23 @@ def _photo_bodies(photo: Image.Image, columns: Sequence[Column]) -> list[str]:
 def _card(column: Column) -> str:
     manifest = column.manifest
     shipped = models.shipped(manifest["task"])
+    # A visitor's own run may bear a shipped name, but it has other scores.
+    namesake = shipped.get(manifest.get("name", ""))
+    if namesake is None or namesake["metrics"] != manifest.get("metrics"):
+        return draw_card(manifest)
     plain = None
-    if manifest.get("name") in shipped and manifest["method"] != "plain":
+    if manifest["method"] != "plain":
         plain = shipped.get(manifest["name"].replace(f"-{manifest['method']}-", "-plain-", 1))
-    return draw_card(manifest, plain)
+    return draw_card(manifest, plain, seed_noise(manifest))
 
 
 def _legend(comparison: Comparison) -> str:
-    if isinstance(comparison.subject, str):
-        return ""
-    words = "The clearer a region, the more attention it got."
+    words = "The clearer a region, the more attention it got." if comparison.has_regions else ""
     if any(column.manifest.get("backbone") == "smrl" for column in comparison.columns):
         words += (
             " SMRL has no attention: its weight is the share of features that a region supplies."
         )
-    return f"{words} {escape(comparison.credit)}{'.' * bool(comparison.credit)}"
+    return f"{words} {escape(comparison.credit)}{'.' * bool(comparison.credit)}".strip()
 
 
 def _clipping(columns: Sequence[Column]) -> str:
@@ -93,7 +104,7 @@ def _clipping(columns: Sequence[Column]) -> str:
     if not any(shares):
         return (
             "Both were trained without gradient clipping, which would cancel ALO’s loss scale γ. "
-            "One example proves nothing: see Evidence."
+            "One example proves nothing: the Evidence tab has many seeds."
         )
     clipped = " and ".join(escape(labels.percent(share or 0)) for share in shares)
     return f"Gradients were clipped on {clipped} of steps. Clipping cancels ALO’s loss scale γ."

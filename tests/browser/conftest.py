@@ -23,7 +23,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = int(os.environ.get("ALO_TEST_PATIENCE", 180))  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("ALO_TEST_PATIENCE", 180))  # seconds; only a failure waits so long
 WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
 
 expect.set_options(timeout=1000 * PATIENCE)
@@ -62,12 +62,12 @@ def _free_port():
         return probe.getsockname()[1]
 
 
-def _start(stack, folder, *flags, env=None, cwd=ROOT, python=sys.executable, port=None):
-    port, log, temporary = port or _free_port(), folder / "server.log", folder / "tmp"
+def _start(stack, folder, *flags, env=None, cwd=ROOT, command=(sys.executable, "app.py")):
+    port, log, temporary = _free_port(), folder / "server.log", folder / "tmp"
     temporary.mkdir()
     with log.open("w") as output:
         process = subprocess.Popen(
-            [python, "app.py", "--port", str(port), *flags],
+            [*command, "--port", str(port), *flags],
             cwd=cwd,
             env=os.environ | {"TMPDIR": str(temporary)} | (env or {}),
             stdout=output,
@@ -87,7 +87,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def start_server(tmp_path_factory):
-    """`start_server(*flags, env=, cwd=, python=, port=)`; it stops when the test ends."""
+    """`start_server(*flags, env=, cwd=, command=)`; it stops when the test ends."""
     with ExitStack() as stack:
         yield lambda *flags, **options: _start(
             stack, tmp_path_factory.mktemp("server"), *flags, **options

@@ -107,6 +107,13 @@ def test_text_shows_as_typed_and_a_refusal_keeps_it(passages):
     expect(view.get_by_role("alert")).to_contain_text("characters")
 
 
+def test_a_link_to_a_model_that_is_not_shipped_opens_with_a_note(page, visit):
+    visit("passages", left="../runs/mine", question="Where does it run?")
+
+    expect(page.get_by_text("This page does not offer")).to_be_visible()
+    expect(page.locator("#text-comparison h2")).to_have_text("Where does it run?")
+
+
 def test_a_photo_is_picked_and_asked_about(photos, check_look):
     view, coffee = photos.locator("#image-comparison"), example_photos()["coffee"]
 
@@ -120,6 +127,7 @@ def test_a_photo_is_picked_and_asked_about(photos, check_look):
     expect(view.locator(".region-tag")).to_have_count(6)
     expect(view.locator(".bars li")).to_have_count(6)
     expect(view).to_contain_text(coffee.credit)
+    expect(view.locator(".model-card").first).to_contain_text("Against plain training, RUBi")
     check_look("#tab-photos")
     assert coffee.credit in saved(photos, "SVG").decode()
 

@@ -30,3 +30,24 @@ def test_other_models_borrow_no_noise():
     assert noise.seed_noise(own | {"name": "my-run"}) is None
     assert noise.seed_noise({"name": "text-plain-k2"}) is None
     assert noise.seed_noise({}) is None
+
+
+@pytest.mark.parametrize(
+    ("questions", "epochs", "smaller"), [(1000, 1, False), (1001, 1, True), (1000, 2, True)]
+)
+def test_smaller_runs_are_named_as_such(monkeypatch, questions, epochs, smaller):
+    swept = noise._swept_settings()["text-plain-k1"].but(limit=1000, epochs=1)
+    monkeypatch.setattr(noise, "_swept_settings", lambda: {"text-plain-k1": swept})
+    settings = swept.but(limit=0, epochs=epochs).to_dict()
+
+    line = noise.seed_noise(
+        {"name": "text-plain-k1", "data": {"count": questions}, "settings": settings}
+    )
+
+    assert line.endswith("Those runs were smaller than this one.") == smaller
+
+
+def test_a_copy_without_the_table_says_nothing(monkeypatch):
+    monkeypatch.setattr(noise, "shipped_results", lambda: None)
+
+    assert noise.seed_noise({"name": "text-plain-k1"}) is None
