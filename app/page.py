@@ -20,7 +20,7 @@ pieces in `drawing/`. Every `.css` file under `app/` is served; `static/page.css
 
 import gradio as gr
 
-from . import api, evidence, limits, passages, photos
+from . import api, evidence, limits, passages, photos, probes
 from .hub import Hub
 
 _HEADING = (
@@ -33,6 +33,8 @@ def _fill_tabs(hub: Hub) -> None:
     # The comparison tabs come first, as the others open cases in them.
     hub.fill("passages", passages.build)
     hub.fill("photos", photos.build)
+    hub.fill("passages", probes.build_passages)
+    hub.fill("photos", probes.build_photos)
     hub.fill("evidence", evidence.build)
 
 

@@ -9,6 +9,7 @@ class Probe:
     label: str
     function: str  # within this package
     reading: str  # one sentence on how to read its picture
+    opens_regions: bool = False  # so it does not fit a model that only answers, such as BLIP
 
 
 PROBES = {
@@ -53,6 +54,7 @@ PROBES = {
         "cover:cover_regions",
         "If the three heaviest regions matter, removing them should hurt the answer more than "
         "removing three others.",
+        opens_regions=True,
     ),
     "effects": Probe(
         "image",
@@ -60,6 +62,7 @@ PROBES = {
         "effects:split_effects",
         "A side branch learns to answer from the question alone; CF takes that direct effect "
         "(NDE) off the total effect (TE) and answers with what is left (TIE).",
+        opens_regions=True,
     ),
     "regions": Probe(
         "image",
@@ -67,5 +70,6 @@ PROBES = {
         "regions:attribute_regions",
         "Clear regions got the most weight (left) or, by Integrated Gradients, did most for the "
         "answer (right); striped regions and grey words worked against it.",
+        opens_regions=True,
     ),
 }

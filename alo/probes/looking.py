@@ -17,7 +17,7 @@ def ask_networks(
 ) -> list[dict[str, Any]]:
     """`ask_image`, for models whose regions and branches can be reached."""
     if any(not isinstance(model, ImageModel) for model in models):
-        raise UserError("This probe needs BUTD or SMRL networks. Pick two of those.")
+        raise UserError("This probe opens the regions of a BUTD or SMRL network. Pick one.")
     return ask_image(models, photo, question)
 
 

@@ -33,18 +33,27 @@ def run_probe(
     on_progress: Progress = unheard,
     **options: Any,
 ) -> Finding:
-    """`options` are the probe's own. An empty title is made from the model's manifest."""
-    probe = resolve_name(f"alo.probes.{PROBES[name].function}")
-    results = probe(models, subject, question, on_progress=on_progress, **options)
-    grids: list[Any] = [None] * len(models)
-    if name in ("cover", "regions"):
+    """`options` are the probe's own. An empty title is made from the model's manifest.
+
+    A model that the probe does not fit gets an empty result, as long as it fits another.
+    """
+    probe, fitting = PROBES[name], list(dict.fromkeys(models))
+    if probe.opens_regions:
+        fitting = [model for model in fitting if not model.manifest.get("external")] or fitting
+    function = resolve_name(f"alo.probes.{probe.function}")
+    found = function(fitting, subject, question, on_progress=on_progress, **options)
+    results, grids = dict(zip(fitting, found, strict=True)), {}
+    if probe.opens_regions:
         from alo.inference.image import regions_of
 
-        grids = [regions_of(model, subject).grid for model in models]
+        grids = {model: regions_of(model, subject).grid for model in fitting}
     columns = [
-        Column(title or pair_name(model.manifest), model.manifest, result, grid)
-        for model, title, result, grid in zip(
-            models, titles or [""] * len(models), results, grids, strict=True
+        Column(
+            title or pair_name(model.manifest),
+            model.manifest,
+            results.get(model, {}),
+            grids.get(model),
         )
+        for model, title in zip(models, titles or [""] * len(models), strict=True)
     ]
     return Finding(name, Comparison(subject, question, columns))

@@ -1,1 +1,1 @@
-"""Pictures of probes. `panels.describe` turns a finding into blocks; `slide` and the page draw them."""
+"""Pictures of probes: `panels.describe` makes blocks, and `slide` and the page draw them."""

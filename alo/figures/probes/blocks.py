@@ -49,6 +49,11 @@ class Word:
     tip: str = ""
     in_span: bool = False
 
+    @property
+    def against(self) -> bool:
+        """Clearly below zero, and so marked by more than its shade."""
+        return self.strength < -0.1
+
 
 @dataclass(frozen=True)
 class Words:

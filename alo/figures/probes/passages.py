@@ -24,7 +24,9 @@ def position(_: Comparison, column: Column) -> Panel:
         summary = f"{answer} has nowhere to move. Add a sentence to the passage."
     series = [
         Series("Probability of the answer", "solid", chances, percents(chances)),
-        Series("F1 of the top span", "tint", [s / 100 for s in scores], [f"{s:.0f}" for s in scores]),
+        Series(
+            "F1 of the top span", "tint", [s / 100 for s in scores], [f"{s:.0f}" for s in scores]
+        ),
     ]
     chart = Chart(
         "Position of the answer’s sentence, and the top span",

@@ -67,7 +67,9 @@ def cover(comparison: Comparison, column: Column) -> Panel:
         picture = maps.covered(photo, grid, case["regions"])
         summed_up = any(index not in grid for index in case["regions"])
         tags = [((0.5, 0.0), "and its summary")] * summed_up
-        tiles.append(_answered(title, picture, f"The photo, {title.lower()}", case["answers"], tags))
+        tiles.append(
+            _answered(title, picture, f"The photo, {title.lower()}", case["answers"], tags)
+        )
         rows.append((title, case["probability"]))
     then = result["top"]["answers"][0]["text"]
     outcome = "stays" if then == answer["text"] else f"changes from {quoted(answer['text'])} to"
@@ -114,7 +116,9 @@ def regions(comparison: Comparison, column: Column) -> Panel:
     by_weight, by_share = (
         sorted(result["regions"], key=lambda region: -region[key]) for key in ("weight", "share")
     )
-    letters = {one["index"]: letter for one, letter in zip(by_weight, ascii_uppercase, strict=False)}
+    letters = {
+        one["index"]: letter for one, letter in zip(by_weight, ascii_uppercase, strict=False)
+    }
 
     def tile(title: str, key: str, worded: Callable[[float], str]) -> Tile:
         top = sorted(result["regions"], key=lambda region: -abs(region[key]))[:3]
@@ -140,7 +144,10 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         )
     share, asked = result["photo_share"], result["question"]
     deepest = max(abs(word["share"]) for word in asked)
-    tiles = [tile(weights, "weight", percent), tile("Integrated Gradients", "share", signed_percent)]
+    tiles = [
+        tile(weights, "weight", percent),
+        tile("Integrated Gradients", "share", signed_percent),
+    ]
     below: list[Block] = [
         shaded_words("Question", comparison.question, asked, deepest),
         Bars("Share of the attribution", [("Photo", share), ("Question", 1 - share)]),

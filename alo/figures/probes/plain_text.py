@@ -21,7 +21,9 @@ def _lines(block: Block) -> list[str]:
         return [block.heading, *(f"{percent(share):>6}  {label}" for label, share in block.rows)]
     if isinstance(block, Tiles):
         return [
-            f"{one.detail:>6}  {one.caption}  ({one.alternative})" if one.caption else one.alternative
+            f"{one.detail:>6}  {one.caption}  ({one.alternative})"
+            if one.caption
+            else one.alternative
             for one in block.tiles
         ]
     if isinstance(block, Chart):

@@ -1,0 +1,221 @@
+"""The controls of the probes. The chosen probe stays open, and follows the comparison above it.
+
+Every control only writes a new plan on the visitor's desk, which stops the old one's job.
+A single event carries plans out, one after another, so an old picture never replaces a new one.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import wait
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import gradio as gr
+
+from alo.data.answer_search import occurrences
+from alo.data.examples import Answer
+from alo.errors import UserError
+from alo.examples import example_passages
+from alo.figures.probes.slide import probe_figure
+from alo.probes.catalog import PROBES
+from alo.probes.reordering import Reordering
+from alo.probes.running import Finding
+
+from .. import models
+from ..columns import Columns, again
+from ..downloads import download_buttons
+from ..drawing.notices import draw_notice
+from ..hub import Hub
+from .drawing import draw_finding, draw_status
+from .jobs import Line
+from .plans import Outcome, Plan, carry_out, recall
+
+_LINE = Line(at_once=2, seconds=4)
+_OPEN_PROBES = 32  # each holds one of the server's threads while it waits
+_QUIETLY: dict[str, Any] = {"show_progress": "hidden"}
+_REPORT_CLICKS = """element.addEventListener('click', (event) => {
+    const button = event.target.closest('button[data-position]');
+    if (button) trigger('click', {position: Number(button.dataset.position)});
+});"""
+_BRING_INTO_VIEW = """() => {
+    const panel = document.getElementById('%s');
+    const calm = matchMedia('(prefers-reduced-motion)').matches;
+    setTimeout(() => panel.scrollIntoView({behavior: calm ? 'auto' : 'smooth'}), 50);
+}"""
+
+
+@dataclass
+class Desk:
+    """One visitor's, for one tab. It is changed in place, so a running event sees the change."""
+
+    plan: Plan | None = None
+    outcome: Outcome | None = None  # the one on show
+
+
+def build_passages(hub: Hub) -> None:
+    panel = _Panel(hub.passages, hub.own_models)
+    hub.share("probe", panel.choice)
+    hub.share("probe_answer", panel.answer)
+    hub.share("probe_span", panel.rank)
+
+
+def build_photos(hub: Hub) -> None:
+    hub.share("photo_probe", _Panel(hub.photos, hub.own_models).choice)
+
+
+class _Panel:
+    def __init__(self, columns: Columns, own_models: gr.State) -> None:
+        self._columns, task = columns, columns.task
+        self._desk, self._request = gr.State(Desk()), gr.State("")
+        with gr.Column(elem_id=f"{task}-probes", elem_classes="probes"):
+            with gr.Row(elem_classes="probe-controls"):
+                self.choice = gr.Radio(
+                    [(one.label, name) for name, one in PROBES.items() if one.task == task],
+                    label="Why these answers? Run an experiment",
+                    elem_classes="probe-choice",
+                )
+                stop, close = (
+                    gr.Button(word, size="sm", scale=0, min_width=0, elem_classes=word.lower())
+                    for word in ("Stop", "Close")
+                )
+            with gr.Row(elem_classes="probe-answer ask"):
+                self.answer = gr.Textbox(
+                    label="Answer to move",
+                    placeholder="The left model’s top span",
+                    max_lines=1,
+                    visible=task == "text",
+                )
+                move = gr.Button("Move", scale=0, min_width=0, visible=task == "text")
+            self.rank = gr.Radio(
+                [("First", 1), ("Second", 2), ("Third", 3)],
+                value=1,
+                label="Span to explain",
+                elem_classes="probe-rank",
+                visible=task == "text",
+            )
+            status = gr.HTML(elem_classes="probe-status", apply_default_css=False, js_on_load="")
+            view = gr.HTML(
+                elem_classes="probe-view", apply_default_css=False, js_on_load=_REPORT_CLICKS
+            )
+            makers: dict[str, Any] = dict.fromkeys(("png", "svg"), self._figure)
+            download_buttons(f"alo-{task}-probe", makers | {"json": self._record}, [self._desk])
+
+        settings = [
+            self._desk,
+            self.choice,
+            self.answer,
+            self.rank,
+            columns.shown,
+            *columns.inputs[:4],
+        ]
+        planned = [self._request, self.answer, columns.request]
+        planning = _QUIETLY | {"trigger_mode": "always_last", "concurrency_id": "plan"}
+        for trigger in (self.choice.input, self.rank.input, self.answer.submit, move.click):
+            trigger(self._ask, settings, planned, **planning)
+        columns.shown.change(self._follow, settings, planned, **planning)
+        for button in (stop, close):
+            button.click(self._close, self._desk, [self.choice, self._request], **planning)
+        self.choice.input(None, js=_BRING_INTO_VIEW % f"{task}-probes")
+        view.click(
+            self._load_position,
+            self._desk,
+            [columns.subject, columns.question, self.answer, columns.request],
+            **planning,
+        )
+        self._request.change(
+            self._run,
+            [self._desk, own_models],
+            [status, view],
+            trigger_mode="always_last",
+            concurrency_id="probe",
+            concurrency_limit=_OPEN_PROBES,
+            **_QUIETLY,
+        )
+
+    def _ask(
+        self, desk: Desk, probe: str, answer: str, rank: int, shown: Any, *entered: str
+    ) -> dict[Any, Any]:
+        """Probe what is entered. If that has not been compared yet, compare it too."""
+        updates = self._follow(desk, probe, answer, rank, None, *entered)
+        return updates if entered == shown else updates | {self._columns.request: again()}
+
+    def _follow(
+        self, desk: Desk, probe: str, answer: str, rank: int, shown: Any, *entered: str
+    ) -> dict[Any, Any]:
+        """Input that could not be compared is probed all the same, to say here what is wrong."""
+        subject, question, left, right = (one or "" for one in shown or entered)
+        plan = Plan(probe, subject, question, left, right, answer or "", rank or 1)
+        updates: dict[Any, Any] = {self._request: again() if probe else gr.skip()}
+        if self._columns.task == "text" and (new := answer_for(plan, desk.plan)) != plan.answer:
+            plan, updates[self.answer] = replace(plan, answer=new), new
+        desk.plan = plan
+        return updates
+
+    def _close(self, desk: Desk) -> tuple[None, str]:
+        desk.plan = desk.plan and replace(desk.plan, probe=None)
+        return None, again()
+
+    def _run(self, desk: Desk, own: models.OwnModels) -> Iterator[tuple[Any, Any]]:
+        plan, drawn = desk.plan, desk.outcome and desk.outcome.plan.probe
+        if plan is None or plan.probe is None:
+            desk.outcome = None
+            yield "", ""
+            return
+        try:
+            outcome = recall(plan, own)
+            if outcome is None:
+                job = _LINE.start(partial(carry_out, plan, self._columns, own))
+                try:
+                    while not wait([job.outcome], 0.25).done:
+                        if desk.plan != plan:
+                            yield gr.skip(), gr.skip()
+                            return
+                        status = draw_status(plan.probe, job.share, _LINE.place(job))
+                        # The same probe's last picture stays, so that the page does not jump.
+                        yield status, gr.skip() if drawn == plan.probe else ""
+                finally:  # also when the visitor leaves
+                    job.stopping.set()
+                outcome = job.outcome.result()
+            page, desk.outcome = draw_finding(outcome.finding(self._columns.task)), outcome
+        except UserError as error:
+            page, desk.outcome = draw_notice(str(error)), None
+        except Exception:
+            yield "", ""  # or the progress bar would stay beside the error
+            raise
+        yield "", page
+
+    def _load_position(self, desk: Desk, click: gr.EventData) -> Any:
+        if desk.outcome is None or desk.outcome.plan.probe != "position":
+            return gr.skip()
+        plan, moved = desk.outcome.plan, desk.outcome.columns[0].result
+        orders = Reordering.around(plan.subject, Answer(moved["answer"], moved["start"]))
+        if click.position not in orders.places:
+            return gr.skip()
+        # The answer is named, as the top span may be another one in the new passage.
+        return orders.at(int(click.position)), plan.question, moved["answer"], again()
+
+    def _finding(self, desk: Desk) -> Finding:
+        if desk.outcome is None:
+            raise UserError("There is no experiment to download yet. Run one first.")
+        return desk.outcome.finding(self._columns.task)
+
+    def _figure(self, desk: Desk) -> Any:
+        return probe_figure(self._finding(desk))
+
+    def _record(self, desk: Desk) -> dict[str, Any]:
+        return self._finding(desk).record()
+
+
+def answer_for(plan: Plan, before: Plan | None) -> str:
+    """An answer that is left over from another question makes way for the example's, or none."""
+    if before and (before.subject, before.question) == (plan.subject, plan.question):
+        return plan.answer
+    left_over = (
+        before is not None
+        and before.answer == plan.answer
+        and (before.question != plan.question or not occurrences(plan.subject, plan.answer.strip()))
+    )
+    if plan.answer and not left_over:
+        return plan.answer
+    known = {(one.passage, one.question): one.answer for one in example_passages().values()}
+    return known.get((plan.subject, plan.question), "")

@@ -1,0 +1,122 @@
+"""The experiments at the end of the Passages and Photos tabs, with the shipped checkpoints."""
+
+import io
+import json
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from alo.examples import example_passages
+
+EXAMPLE = next(iter(example_passages().values()))
+TRICKY = "Ada wrote <script>alert(1)</script> and ${x} {{y}} &amp; in 1843."
+
+
+def run(panel, label, probe):
+    panel.get_by_role("radio", name=label).check()
+    return finished(panel, probe)
+
+
+def finished(panel, probe):
+    finding = panel.locator(f'.finding[data-probe="{probe}"]')
+    expect(finding.locator(".probe-column")).to_have_count(2)
+    expect(panel.locator("progress")).to_have_count(0)
+    return finding
+
+
+def saved(panel, kind):
+    with panel.page.expect_download() as download:
+        panel.get_by_role("button", name=kind).click()
+    return download.value.path().read_bytes()
+
+
+@pytest.fixture
+def passages(visit):
+    page = visit("passages")
+    expect(page.locator("#text-comparison .model-column")).to_have_count(2)
+    return page.locator("#text-probes")
+
+
+def test_clicking_a_position_loads_that_passage(passages, check_look):
+    page, answer = passages.page, passages.get_by_label("Answer to move")
+    expect(passages.get_by_role("button", name="PNG")).to_be_hidden()
+
+    finding = run(passages, "Move the answer", "position")
+
+    expect(answer).to_have_value(EXAMPLE.answer)
+    current = finding.locator('[aria-current="true"] .name')
+    expect(current).to_have_text([str(EXAMPLE.sentence)] * 2)
+    check_look("#text-probes")
+    record = json.loads(saved(passages, "JSON"))
+    drawn = finding.locator(".group small").all_text_contents()
+    assert drawn == [row["prediction"] for one in record["columns"] for row in one["positions"]]
+    assert Image.open(io.BytesIO(saved(passages, "PNG"))).size == (1920, 1080)
+    assert f"Move the answer: {EXAMPLE.question}" in saved(passages, "SVG").decode()
+
+    finding.locator('[data-position="1"]').last.click()
+
+    expect(current).to_have_text(["1", "1"])
+    expect(page.locator("#text-comparison .sentence").first).to_contain_text(EXAMPLE.answer)
+    moved = page.get_by_label("Passage", exact=True).input_value()
+    assert moved != EXAMPLE.passage
+    assert sorted(moved.split()) == sorted(EXAMPLE.passage.split())
+
+    answer.fill("<b>nowhere</b>")
+    answer.press("Enter")
+    expect(passages.get_by_role("alert")).to_contain_text("not in the passage")
+
+
+def test_probes_take_what_is_typed_and_show_it_as_text(passages, check_look):
+    page = passages.page
+    page.get_by_label("Passage", exact=True).fill(f"{TRICKY} Nobody ran it.")
+    page.locator("#tab-passages").get_by_label("Question", exact=True).fill("When did Ada write?")
+
+    expect(run(passages, "Hide the question", "question").locator(".shares li")).to_have_count(12)
+    expect(page.locator("#text-comparison h2")).to_have_text("When did Ada write?")
+    expect(run(passages, "Weigh the sentences", "sentences")).to_contain_text(TRICKY)
+    words = run(passages, "Explain by words", "words")
+    expect(words.locator(".words").last).to_have_text(f"{TRICKY} Nobody ran it.")
+    expect(words).to_contain_text("onvergence error")
+    check_look("#text-probes")
+
+    second = page.locator("#text-comparison .answer").nth(1).text_content()
+    passages.get_by_role("radio", name="Second").check()
+    expect(words.locator(".summary").first).to_contain_text(f"“{second[:45].rstrip()}")
+
+    passages.get_by_role("button", name="Close").click()
+    expect(passages.locator(".finding")).to_have_count(0)
+
+
+def test_long_work_shows_progress_and_stops(passages):
+    long = " ".join(f"Ship number {number} sailed in {1800 + number}." for number in range(150))
+    passages.page.get_by_label("Passage", exact=True).fill(long)
+
+    passages.get_by_role("radio", name="Move the answer").check()
+    expect(passages.locator("progress[value]")).to_be_visible()
+    passages.get_by_role("button", name="Stop").click()
+
+    expect(passages.locator("progress")).to_have_count(0)
+    expect(passages.locator(".finding")).to_have_count(0)
+    passages.page.get_by_label("Passage", exact=True).fill(EXAMPLE.passage)
+    run(passages, "Hide the question", "question")
+
+
+def test_a_link_opens_a_photo_probe_and_the_others_follow(visit, check_look):
+    page = visit("photos", photo_probe="effects")
+    panel = page.locator("#image-probes")
+    expect(panel.get_by_role("alert")).to_contain_text("Pick RUBi or CF")
+
+    page.locator("#tab-photos").get_by_label("Method", exact=True).click()
+    page.get_by_role("option", name="CF", exact=True).click()
+
+    keys = finished(panel, "effects").locator(".keys").first
+    expect(keys.locator("span")).to_contain_text(["TE", "NDE", "TIE"])
+    expect(run(panel, "Blind it", "blind").locator("img")).to_have_count(12)
+    expect(run(panel, "Cover it", "cover")).to_contain_text("Three others removed")
+    regions = run(panel, "Explain by regions", "regions")
+    expect(regions.locator(".tiles h4")).to_have_text(["Attention", "Integrated Gradients"] * 2)
+    check_look("#image-probes")
+    record = json.loads(saved(panel, "JSON"))
+    assert (record["probe"], len(record["columns"][0]["regions"])) == ("regions", 13)
+    assert Image.open(io.BytesIO(saved(panel, "PNG"))).size == (1920, 1080)
