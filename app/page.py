@@ -20,7 +20,7 @@ pieces in `drawing/`. Every `.css` file under `app/` is served; `static/page.css
 
 import gradio as gr
 
-from . import api, evidence, limits, passages, photos, probes
+from . import api, datasets, evidence, limits, passages, photos, probes
 from .hub import Hub
 
 _HEADING = (
@@ -35,6 +35,9 @@ def _fill_tabs(hub: Hub) -> None:
     hub.fill("photos", photos.build)
     hub.fill("passages", probes.build_passages)
     hub.fill("photos", probes.build_photos)
+    hub.fill("passages", datasets.text_panel)
+    hub.fill("photos", datasets.photo_panel)
+    hub.fill("datasets", datasets.build)
     hub.fill("evidence", evidence.build)
 
 

@@ -8,13 +8,15 @@ from cachetools import LRUCache, cached
 from alo.external.blip import Blip
 from alo.external.naming import external_manifest
 from alo.external.reader import ExternalReader
-from alo.features.trunks import fetch_trunk
+from alo.features.trunks import Progress, fetch_trunk
 
 
-def load_external(name: str | Path, device: str = "cpu") -> ExternalReader | Blip:
-    """It is shared between callers, so do not change it."""
+def load_external(
+    name: str | Path, device: str = "cpu", on_progress: Progress | None = None
+) -> ExternalReader | Blip:
+    """It is shared between callers, so do not change it. `on_progress` hears of a download."""
     external_manifest(name)  # the wrong kind of model is refused before its weights are fetched
-    folder = fetch_trunk(str(name)).resolve()
+    folder = fetch_trunk(str(name), on_progress).resolve()
     written = max(path.stat().st_mtime_ns for path in folder.glob("model*.safetensors"))
     return _load_once(str(name), folder, written, device)
 

@@ -48,6 +48,9 @@ class ExternalReader(TextModel):
         # SentencePiece's words run from space to space, and take in a whole Chinese sentence.
         return [replace(one, words=_trimmed(pairs[one.pair][0], one.offsets)) for one in windows]
 
+    def state_cache(self, windows: Sequence[Window]) -> None:
+        """It has no frozen lower layers whose output could be kept."""
+
     def with_states(self, batch: Batch) -> Batch:
         return batch
 

@@ -1,7 +1,11 @@
 """What is reviewed: a data set with its photos, from files, an upload or a generated world."""
 
+import shutil
+import sys
 import tempfile
+import weakref
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -18,14 +22,15 @@ from alo.review.rarity import RULE, with_rarity
 from alo.settings import Settings
 from alo.storage import fingerprint
 
+_BYTES_A_QUESTION = 1000  # with its answers and a row of results
 # Task: name, questions, the world's bias, and what a reader of the scores should know.
 _SAMPLES = {
     "text": (
         "Generated passages",
         120,
         0.3,
-        "Four made-up facts about one person, with the answer in the first sentence more often than "
-        "in any other. They are far simpler than what the shipped models learned from.",
+        "Four made-up facts about one person, with the answer in the first sentence more often "
+        "than in any other. They are far simpler than what the shipped models learned from.",
     ),
     "image": (
         "Generated pictures",
@@ -43,8 +48,7 @@ class Material:
     picture: Callable[[str], Image.Image] | None = None  # upright RGB, by image id
     about: str = ""
     rarity_note: str = ""  # how head and tail were told apart, unless the file did so
-    # The uploaded photos. They are deleted when nothing holds this any more.
-    scratch: tempfile.TemporaryDirectory | None = None
+    size: int = 0  # about how many bytes an upload takes, in memory and on disk
 
 
 def from_dataset(dataset: Dataset, photos: str | Path | None = None) -> Material:
@@ -67,22 +71,25 @@ def from_upload(
     max_bytes: int,
     max_passage: int = MAX_PASSAGE_CHARACTERS,
 ) -> Material:
-    scratch = tempfile.TemporaryDirectory(prefix="alo-data-")
-    try:
-        dataset, photos = read_upload(paths, scratch.name, max_rows, max_bytes)
+    """Uploaded photos stay on disk for as long as something holds the result."""
+    scratch = Path(tempfile.mkdtemp(prefix="alo-data-"))
+    with ExitStack() as tidying:
+        tidying.callback(shutil.rmtree, scratch, ignore_errors=True)
+        dataset, photos = read_upload(paths, scratch, max_rows, max_bytes)
+        size = _BYTES_A_QUESTION * len(dataset.examples)
         if photos:
-            return replace(from_dataset(dataset, photos), scratch=scratch)
-    except BaseException:
-        scratch.cleanup()
-        raise
-    scratch.cleanup()
+            size += sum(path.stat().st_size for path in photos.rglob("*"))
+            material = replace(from_dataset(dataset, photos), size=size)
+            weakref.finalize(material.picture, tidying.pop_all().close)
+            return material
     longest = max(dataset.examples, key=lambda one: len(one.passage))
     if len(longest.passage) > max_passage:
         raise UserError(
             f"The passage of question {longest.id} has {len(longest.passage):,} characters, and "
             f"the limit is {max_passage:,}. Shorten it, or leave it out."
         )
-    return Material(dataset)
+    size += sum(map(sys.getsizeof, {one.passage for one in dataset.examples}))
+    return Material(dataset, size=size)
 
 
 @cache

@@ -1,5 +1,6 @@
 """What the models answered, and the filters over it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ OUTCOMES = {
     (True, True): "both",
 }
 FILTERS = ("all", *OUTCOMES.values())
+_NOT_THE_RECIPE = ("arm", "lag", "cap", "timing", "reset_each_epoch", "device", "threads")
 
 Group = tuple[str, str]  # a way to cut the questions, and one of its parts: ("rarity", "tail")
 
@@ -84,9 +86,9 @@ class Review:
 
     @property
     def sides(self) -> tuple[str, str]:
-        """Short names for the two that are compared."""
+        """Short names for the two. Only twins are called after ALO, as others differ in more."""
         left, right = (one.manifest for one in self.entrants[:2])
-        if left.get("method") and right.get("method") and left["alo"] != right["alo"]:
+        if left["alo"] != right["alo"] and _recipe(left) == _recipe(right):
             return ("ALO", "Baseline") if left["alo"] else ("Baseline", "ALO")
         return "Left", "Right"
 
@@ -110,4 +112,9 @@ class Review:
         return sorted(passed, key=lambda row: row.number)
 
     def counts(self, group: Group | None = None) -> dict[str, int]:
-        return {name: len(self.select(name, group)) for name in FILTERS}
+        outcomes = Counter(row.outcome for row in self.select("all", group))
+        return {name: outcomes.total() if name == "all" else outcomes[name] for name in FILTERS}
+
+
+def _recipe(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: v for k, v in manifest.get("settings", {}).items() if k not in _NOT_THE_RECIPE}

@@ -8,7 +8,7 @@ from alo.checkpoints.catalog import MANIFEST, STEPS, WEIGHTS
 from alo.checkpoints.loading import load_model
 from alo.data.archive import unpack
 from alo.errors import UserError
-from alo.settings import REGION_FILE
+from alo.review.guests import as_guest
 
 _MAX_FILES = 200
 
@@ -32,9 +32,5 @@ def load_run_zip(path: str | Path, max_bytes: int, max_models: int) -> dict[str,
         for folder in folders:
             name = folder.name if distinct else folder.relative_to(scratch).as_posix()
             label = f"{name} (uploaded)"
-            models[label] = model = load_model(folder, untrusted=True)
-            if model.settings.trunk == REGION_FILE:
-                raise UserError(f"{name} reads region files, not photos. Use `alo evaluate`.")
-            # Under a shipped name it would be shown with that model's evidence.
-            model.manifest |= {"name": label, "twin": None}
+            models[label] = as_guest(load_model(folder, untrusted=True), label)
     return dict(sorted(models.items(), key=lambda item: item[1].manifest["alo"]))

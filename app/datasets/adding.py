@@ -1,0 +1,183 @@
+"""The panel that adds models: a zip of runs, or a checkpoint that the host names."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from html import escape
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+
+from .. import limits, models, warmup
+from ..columns import again
+from ..drawing.notices import draw_notice, draw_progress
+from ..hub import Hub
+from ..picker import Picker
+from . import access
+from .parts import draw_count, section
+
+_SUGGESTED = {
+    "text": "distilbert/distilbert-base-cased-distilled-squad",
+    "image": "Salesforce/blip-vqa-base",
+}
+_KINDS = {
+    "text": "Any extractive reader can be a column and be probed. This one has 260 MB.",
+    "image": "BLIP (1.5 GB) is a reference for answers and the blind test. It gets no score.",
+}
+_TABS = {"text": "passages", "image": "photos"}
+_HOST_ONLY = "On a shared server, only the host can name a model or a folder."
+
+Updates = Iterator[dict[Any, Any]]
+
+
+def text_panel(hub: Hub) -> None:
+    Panel(hub, "text", [hub.passages.picker], hub.passages.request)
+
+
+def photo_panel(hub: Hub) -> None:
+    Panel(hub, "image", [hub.photos.picker], hub.photos.request)
+
+
+class Panel:
+    """What is added goes into every picker's list, and is picked in `pickers`.
+
+    `request` is a State that changes when that has happened.
+    """
+
+    def __init__(
+        self, hub: Hub, name: str, pickers: Sequence[Picker], request: gr.State | None = None
+    ) -> None:
+        self._hub, self._pickers, self._request = hub, pickers, request
+        task, offered = pickers[0].task, list(access.offered())
+        with gr.Accordion(
+            "Add your own models", open=False, elem_id=f"adding-{name}", elem_classes="adding"
+        ) as panel:
+            with gr.Row(elem_classes="sets-line"):
+                section(
+                    "<p>A zip of run folders, from the Train tab or <code>alo train</code>. "
+                    "Only you see them.</p>"
+                )
+                upload = gr.UploadButton("Upload a zip", size="sm", scale=0, min_width=0)
+            with gr.Row(elem_classes="ask", visible=False) as naming:
+                typed = gr.Textbox(
+                    _SUGGESTED[task],
+                    label="Hub name or folder",
+                    info=_KINDS[task],
+                    max_lines=1,
+                    min_width=200,
+                )
+                load_typed = gr.Button("Load", scale=0, min_width=0)
+            with gr.Row(elem_classes="ask", visible=bool(offered)):
+                listed = gr.Dropdown(offered, label="Offered by the host", filterable=False)
+                load_listed = gr.Button("Load", scale=0, min_width=0)
+            self._status = section("")
+
+        def show_naming(request: gr.Request) -> tuple[Any, str]:
+            is_host = access.is_host(hub.page, request.headers)
+            return gr.update(visible=is_host), "" if is_host or offered else f"<p>{_HOST_ONLY}</p>"
+
+        panel.expand(show_naming, None, [naming, self._status], show_progress="hidden", queue=False)
+        picks = [hub.own_models, *(picker.left for picker in pickers)]
+        outputs = [self._status, hub.own_models, *filter(None, [request])]
+        outputs += [output for picker in pickers for output in picker.outputs]
+        event: dict[str, Any] = {"outputs": outputs, "show_progress": "hidden"}
+        upload.upload(self._add_zip, [upload, *picks], concurrency_id="run-zips", **event)
+        event["concurrency_id"] = "named-models"
+        gr.on([load_typed.click, typed.submit], self._add_typed, [typed, *picks], **event)
+        load_listed.click(self._add_listed, [listed, *picks], **event)
+
+    def _add_zip(self, path: str, *picks: Any) -> Updates:
+        def load(_on_progress: Any) -> dict[str, Any]:
+            from alo.review.run_zip import load_run_zip
+
+            allowed = limits.current()
+            return load_run_zip(path, 2 * allowed.upload_megabytes * 2**20, allowed.own_models)
+
+        yield from self._add(load, *picks)
+
+    def _add_typed(self, name: str, request: gr.Request, *picks: Any) -> Updates:
+        if not access.is_host(self._hub.page, request.headers):
+            yield {self._status: draw_notice(_HOST_ONLY)}
+            return
+        name = (name or "").strip().removeprefix("https://huggingface.co/")
+        yield from self._add(
+            lambda report: _load_named(name, access.label_of(name), report), *picks
+        )
+
+    def _add_listed(self, label: str, *picks: Any) -> Updates:
+        if not (name := access.offered().get(label)):
+            yield {self._status: draw_notice(_HOST_ONLY)}
+            return
+        yield from self._add(lambda report: _load_named(name, label, report), *picks)
+
+    def _add(
+        self, load: Callable[[Any], dict[str, Any]], own: models.OwnModels, *lefts: str
+    ) -> Updates:
+        downloaded = [0, 0]
+
+        def report(done_bytes: int, total_bytes: int) -> None:
+            downloaded[:] = done_bytes, total_bytes
+
+        def work() -> dict[str, Any]:
+            warmup.wait("text")  # until then, another thread is still importing torch
+            return load(report)
+
+        pool = ThreadPoolExecutor(1)
+        loading = pool.submit(work)
+        pool.shutdown(wait=False)
+        while not wait([loading], 0.5).done:
+            yield {self._status: _waiting(*downloaded)}
+        try:
+            new = loading.result()
+        except UserError as error:
+            yield {self._status: draw_notice(str(error))}
+            return
+        yield self._picked(new, models.with_models(own, new), lefts)
+
+    def _picked(
+        self, new: dict[str, Any], own: models.OwnModels, lefts: Sequence[str]
+    ) -> dict[Any, Any]:
+        """Two new models take both columns. One alone stands beside the left one."""
+        updates: dict[Any, Any] = {self._hub.own_models: own, self._status: _added(new)}
+        for picker, left in zip(self._pickers, lefts, strict=True):
+            if not (labels := models.own_labels(picker.task, new)):
+                continue
+            choices = picker.choices(own)
+            if left not in [name for _, name in choices]:  # it has just made way
+                left = models.default_twins(picker.task)[0]
+            pair = labels[:2] if len(labels) > 1 else [left, labels[0]]
+            updates |= picker.show(*pair)
+            for dropdown, name in zip((picker.left, picker.right), pair, strict=True):
+                updates[dropdown] = gr.update(choices=choices, value=name)
+            if self._request:
+                updates[self._request] = again()
+        return updates
+
+
+def _load_named(name: str, label: str, on_progress: Any) -> dict[str, Any]:
+    from alo.checkpoints.loading import load_model
+    from alo.external.loading import load_external
+    from alo.external.naming import is_external
+    from alo.review.guests import as_guest
+
+    if not name:
+        raise UserError(f"Type a Hub name, such as {_SUGGESTED['text']}, or a folder.")
+    name = os.path.expanduser(name)  # noqa: PTH111  Path.expanduser raises on an unknown user
+    model = load_external(name, on_progress=on_progress) if is_external(name) else load_model(name)
+    return {label: as_guest(model, label)}
+
+
+def _waiting(done_bytes: int, total_bytes: int) -> str:
+    if done_bytes >= total_bytes:
+        return draw_progress()
+    return draw_count(f"Downloading: {done_bytes / 1e6:,.0f} MB", done_bytes, total_bytes)
+
+
+def _added(new: dict[str, Any]) -> str:
+    names = ", ".join(
+        f"<b><bdi>{escape(label)}</bdi></b> for {_TABS[model.manifest['task']]}"
+        for label, model in new.items()
+    )
+    return f'<p role="status">Added {names}. Find yours under “Compare any two models”.</p>'
