@@ -1,6 +1,7 @@
 """The kinds of question and answer that the VQA benchmark (Antol et al.) counts priors by."""
 
 import re
+import unicodedata
 
 OTHER_WORDING = "none of the above"
 
@@ -39,7 +40,7 @@ NUMBER_WORDS = {
 
 def question_type(question: str) -> str:
     """The longest of the benchmark's openings that the question starts with: "how many"."""
-    words = re.findall(r"[\w'’]+", question.lower().replace("colour", "color"))[:_LONGEST]
+    words = re.findall(r"[\w'’]+", keyword(question).replace("colour", "color"))[:_LONGEST]
     while words and " ".join(words) not in QUESTION_TYPES:
         words.pop()
     return " ".join(words) or OTHER_WORDING
@@ -47,7 +48,12 @@ def question_type(question: str) -> str:
 
 def answer_type(answer: str) -> str:
     """One of "yes/no", "number" and "other", for files that do not say."""
-    answer = answer.strip().lower()
+    answer = keyword(answer)
     if answer in ("yes", "no"):
         return "yes/no"
     return "number" if answer.isdecimal() or answer in NUMBER_WORDS else "other"
+
+
+def keyword(typed: str) -> str:
+    """A word to be looked up, whatever its case, spacing, letter width or closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", typed).lower().split()).rstrip(".! ")

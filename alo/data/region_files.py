@@ -43,7 +43,8 @@ def _read_tsv(path: Path) -> Iterator[tuple[str, Regions]]:
     try:
         with opener(path, "rt", encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
-                cells = [cell.strip('" ') for cell in line.strip().split("\t")]
+                separator = next(filter(line.__contains__, "\t;"), ",")  # base64 has none of them
+                cells = [cell.strip('" ') for cell in line.strip("\t;, \n").split(separator)]
                 if any(cells) and cells[0].lower() != _TSV_COLUMNS[0]:
                     yield _tsv_row(cells, f"{path.name}, line {number}")
     except (OSError, EOFError, zlib.error, UnicodeDecodeError):

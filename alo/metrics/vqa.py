@@ -1,6 +1,7 @@
 """VQA accuracy (Antol et al.), from 0 to 1."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -73,4 +74,5 @@ def _trimmed(answer: str) -> str:
 
 
 def _comparable(answer: str) -> str:
+    answer = unicodedata.normalize("NFKC", answer)  # accents and wide letters, however encoded
     return normalise_answer(answer) or _trimmed(answer).lower()  # the letter "A" is an answer

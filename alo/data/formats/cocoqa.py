@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from alo.data.examples import ImageExample
 from alo.data.formats.records import image_example
 from alo.data.formats.source import Reading, Source, text_of
-from alo.data.question_types import NUMBER_WORDS
+from alo.data.question_types import NUMBER_WORDS, keyword
 
 
 def recognises(source: Source) -> bool:
@@ -20,7 +20,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[ImageExample]:
     for number, record in enumerate(source.records, 1):
         id, answer = f"cocoqa-{number}", text_of(record["answer"]).strip()
-        if answer.lower() in NUMBER_WORDS:
+        if digits := NUMBER_WORDS.get(keyword(answer)):
             reading.report.repair("a count was written in digits, as VQA does", id)
-            answer = NUMBER_WORDS[answer.lower()]
+            answer = digits
         yield from image_example(reading, id, record["image_id"], record["question"], [answer])

@@ -21,16 +21,24 @@ _OTHER_NAMES = {
     "article": "title",
 }
 ALIASES = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
+# These count only when nothing else names the photo, as they often stand beside an image_id.
+_PHOTO_PATHS = [
+    start + ending
+    for start in ("photo", "image", "img")
+    for ending in ("", "_path", "_file", "_filename", "_name")
+]
+_KNOWN_WITHIN = 50  # records; the first may be the one that lacks its question
 
 Record = dict[str, Any]
 
 
 def recognises(source: Source) -> bool:
-    return bool(source.table) or "question" in _renamed(source.first)
+    records = (record for record in source.records[:_KNOWN_WITHIN] if isinstance(record, dict))
+    return bool(source.table) or any("question" in _renamed(record) for record in records)
 
 
 def read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExample]:
-    records = _records(source, reading)
+    records = [(where, _with_photo(record)) for where, record in _records(source, reading)]
     if not records:
         return
     has_passages = _has_passages([one for _, one in records], source.name, reading.need_answers)
@@ -64,7 +72,7 @@ def _has_passages(records: list[Record], name: str, need_answers: bool) -> bool:
     """Whether the questions are about passages. If not, they are about photos."""
     columns = {column for record in records for column in record}
     if not columns & {"passage", "photo"}:
-        raise UserError(f"{name} has no column named passage or photo. Add one of them.")
+        raise UserError(f"{name} has no column named passage or photo. Add or rename one.")
     if "answer" not in columns and (need_answers or "passage" in columns):
         raise UserError(f"{name} has no field named answer. Add one to each record.")
     if not any(text_of(record.get("passage")).strip() for record in records):
@@ -93,6 +101,11 @@ def _renamed(record: Record) -> Record:
     """A field under its proper name wins over one under another name."""
     plain = {column_name(key): value for key, value in record.items()}
     return {ALIASES[key]: value for key, value in plain.items() if key in ALIASES} | plain
+
+
+def _with_photo(record: Record) -> Record:
+    name = next(filter(record.__contains__, _PHOTO_PATHS), "photo")
+    return record if name == "photo" else record | {"photo": record[name]}
 
 
 def _spans(record: Record) -> list[tuple[Any, Any]]:

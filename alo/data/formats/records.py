@@ -1,5 +1,6 @@
 """Check one record and make an example of it, noting each repair and each record left out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from statistics import mode
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from alo.data.answer_search import is_whole, occurrences_near
 from alo.data.examples import Answer, ImageExample, ReadReport, TextExample
 from alo.data.formats.source import Reading, id_of, text_of
-from alo.data.question_types import answer_type, question_type
+from alo.data.question_types import answer_type, keyword, question_type
+
+_NUMBER_OR_DATE = re.compile(r"[\d\W]*\d(?:[\d\W]|E[+-])*|\d+[ -][A-Z][a-z]{2}(?:[ -]\d+)?")
 
 
 def text_example(
@@ -29,8 +32,7 @@ def text_example(
     placed = [_place(passage, text, start) for text, start in given]
     kept = tuple(answer for answer, _ in placed if answer)
     if given and not kept:
-        blank = not any(text.strip() for text, _ in given)
-        report.skip(f"the answer is {'empty' if blank else 'not in the passage'}", where)
+        report.skip(_why_unplaced("".join(text for text, _ in given).strip()), where)
         return
     for repair in dict.fromkeys(repair for _, repair in placed if repair):
         report.repair(repair, where)
@@ -68,11 +70,21 @@ def offset_of(value: Any) -> int | None:
         return value
     if not (text := id_of(value)):
         return None
-    return int(text) if text.isdecimal() and len(text) < 10 else -1
+    try:
+        number = float(text)  # a spreadsheet may write 120 as 1.20E+02
+    except ValueError:
+        return -1
+    return int(number) if number.is_integer() and 0 <= number < 1e9 else -1
 
 
 def _label(value: Any) -> str:
-    return " ".join(text_of(value).lower().split())
+    return keyword(text_of(value))
+
+
+def _why_unplaced(answer: str) -> str:
+    if len(answer) < 30 and _NUMBER_OR_DATE.fullmatch(answer):
+        return "the answer is not in the passage; a spreadsheet may rewrite numbers and dates"
+    return "the answer is not in the passage" if answer else "the answer is empty"
 
 
 def _place(passage: str, text: str, start: int | None) -> tuple[Answer | None, str]:

@@ -90,8 +90,21 @@ def _json_records(text: str, name: str) -> list[Any]:
     except json.JSONDecodeError as error:
         raise UserError(
             f"{name} is not valid JSON at line {error.lineno}, column {error.colno} "
-            f"({error.msg.removesuffix(' at')}). Mend it there, or copy the file again."
+            f"({_json_fault(text, error)}). Mend it there, or copy the file again."
         ) from None
     except (RecursionError, ValueError):
         raise UserError(f"{name} nests too deeply or has an endless number. Mend it.") from None
     return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    """The parser says what it expected. For the usual slips, say what it found."""
+    if text.startswith("```", error.pos):
+        return "a code fence was copied with it"
+    if text.startswith(("//", "/*", "#"), error.pos):
+        return "JSON allows no comments"
+    if text.startswith(tuple("'‘’“”"), error.pos):
+        return "JSON needs straight double quotes"
+    if text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
+        return "a comma follows the last item"
+    return error.msg.removesuffix(" at")

@@ -46,7 +46,7 @@ def test_bottom_up_tsv(saved, name, above):
     [
         (line("8")[:-6], "line 2: the regions are damaged"),
         (line("8", FEATURES * np.nan), "line 2: the regions are damaged"),
-        (line("8").replace("\t", ","), "line 2: expected image_id"),
+        (line("8").replace("\t", " "), "line 2: expected image_id"),
         (line("8", FEATURES[:, :2]), "mixes feature widths"),
     ],
 )
@@ -55,6 +55,13 @@ def test_lines_are_streamed_until_a_bad_one(saved, second, message):
     assert next(photos)[0] == "7"
     with pytest.raises(UserError, match=message):
         next(photos)
+
+
+@pytest.mark.parametrize("separator", [",", ";", ", "])
+def test_other_separators(saved, separator):
+    content = (line("7").replace("\n", "\t\n") + "\t\t\n").replace("\t", separator)
+    ((id, regions),) = read_region_file(saved("a.tsv", content))
+    assert (id, regions.features.tolist()) == ("7", FEATURES.tolist())
 
 
 def test_whole_numbers_written_with_a_point(saved):

@@ -35,6 +35,7 @@ def test_ten_answers_are_normalised_only_if_they_differ():
 def test_a_lone_answer_is_matched_once_normalised():
     assert accuracy("2", ["Two."]) == 1
     assert accuracy("3", ["2"]) == 0
+    assert accuracy("yes", ["ｙｅｓ"]) == accuracy("café", ["cafe\u0301"]) == 1
     assert (accuracy("a", ["A"]), accuracy("the", ["A"]), accuracy("", ["A"])) == (1, 0, 0)
 
 

@@ -109,7 +109,7 @@ def test_gqa_and_gqa_ood(saved, name, rarity):
         assert read_dataset(paths).examples == expected
 
 
-@pytest.mark.parametrize("change", [{}, {"answer": " TWO "}, {"image_id": 7.0}, {"note": "x"}])
+@pytest.mark.parametrize("change", [{}, {"answer": " TWO. "}, {"image_id": 7.0}, {"note": "x"}])
 def test_cocoqa_is_put_as_vqa_puts_it(saved, change):
     assert read_dataset(saved("coco.jsonl", COCOQA | change)).examples == [
         ImageExample("cocoqa-1", "7", "how many cups", ("2",), "how many", "number")
@@ -130,8 +130,10 @@ def test_joined_files_never_share_an_id(saved):
     [
         (" \n", "is empty"),
         ('{"data": [\n{"title": ', "not valid JSON at line 2"),
-        ("// note\n{}", "not valid JSON at line 1"),
-        ("```json\n{}\n```", "not valid JSON at line 1"),
+        ("// note\n{}", "line 1, column 1 .JSON allows no comments"),
+        ("```json\n{}\n```", "line 1, column 1 .a code fence"),
+        ('{"data": [1,\n]}', "(?i)line .*comma"),
+        ("{“data”: []}", "column 2 .JSON needs straight double quotes"),
         ("[" * 100_000, "nests too deeply"),
         ({"q1": "rye"}, r"no known layout \(fields of its first record: q1\)"),
         (squad(RYE, {"id": "q2", "answers": []}), "no 'question' field after question q1"),

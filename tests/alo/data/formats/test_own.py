@@ -34,6 +34,7 @@ SAVED_AS = {
     "old Mac line ends": TABLE.replace("\n", "\r"),
     "header repeated": TABLE + HEADER,
     "offsets with a point": HEADER + ROWS.replace("\n", ".0\n"),
+    "offsets with an exponent": HEADER + ROWS.replace("\n", ".00E+00\n"),
     "no offsets": TABLE.replace("answer_start", "notes"),
 }
 
@@ -75,6 +76,34 @@ def test_photo_questions_get_their_types(saved):
         ImageExample("1", "cat.jpg", "How many cats?", ("Two",), "how many", "number"),
         ImageExample("2", "12", "What colour is the cup?", ("red",), "what color is the", "other"),
     ]
+
+
+def test_labels_are_read_however_they_are_typed(saved):
+    table = (
+        "photo,question,answer,Question Type,Answer Type,Rarity\na,Q,b,What  is.,ＯＴＨＥＲ,Tail."
+    )
+    (one,) = read_dataset(saved("own.csv", table)).examples
+    assert (one.question_type, one.answer_type, one.rarity) == ("what is", "other", "tail")
+
+
+@pytest.mark.parametrize("columns", ["Image Path,notes", "img,notes", "image_id,image_path"])
+def test_a_path_column_names_the_photo_if_no_other_does(saved, columns):
+    path = saved("own.csv", f"{columns},question,answer\ncat.jpg,other.jpg,Who?,a cat")
+    assert read_dataset(path).examples[0].image_id == "cat.jpg"
+
+
+def test_a_first_record_without_a_question_is_left_out_like_any_other(saved):
+    record = {"photo": "cat.jpg", "answer": "a cat"}
+    dataset = read_dataset(saved("own.json", [record, record | {"question": "Who?"}]))
+    assert [example.id for example in dataset.examples] == ["2"]
+    assert dataset.report.skipped == {"the question is empty": ["record 1"]}
+
+
+@pytest.mark.parametrize("cell", ["01/02/2024", "45323", "1 Feb 2024", "1-Feb", "1.2E+10", "50%"])
+def test_an_answer_that_a_spreadsheet_rewrote_is_named_as_such(saved, cell):
+    dataset = read_dataset(saved("own.csv", f"{TABLE}It shut on 2024-02-01.,When?,{cell}"))
+    assert dataset.examples == EXAMPLES
+    assert dataset.report.lines()[0].endswith("may rewrite numbers and dates (line 4)")
 
 
 def test_photo_questions_may_come_without_answers_if_none_are_needed(saved):
