@@ -1,0 +1,92 @@
+from collections import Counter
+
+import pytest
+
+from alo.errors import UserError
+from alo.sweep.grid import distinct_part, find_grid, read_grid
+from alo.training.manifest import run_name
+
+GRID = """
+[recipes.small]
+task = "text"
+steps = 4
+rate = 0.01
+
+[[runs]]
+recipe = "small"
+rate = 0.02
+vary.arm = ["baseline", "alo"]
+vary.lag = [1, 5]
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", **options):
+        (tmp_path / "grid.toml").write_bytes(text.encode(encoding))
+        return read_grid(tmp_path / "grid.toml", **options)
+
+    return read
+
+
+def test_a_block_beats_its_recipe_and_one_baseline_serves_every_lag(read):
+    found = [
+        (c.settings.arm, c.settings.lag, c.settings.rate, c.settings.steps) for c in read(GRID)
+    ]
+    assert found == [("baseline", 1, 0.02, 4), ("alo", 1, 0.02, 4), ("alo", 5, 0.02, 4)]
+
+
+def test_it_reads_the_same_as_windows_saves_it_and_in_other_letter_case(read):
+    typed = GRID.replace("\n", "\r\n").replace("steps", "Steps").replace("[[runs]]", "[[Runs]]")
+    assert read(typed, "utf-8-sig") == read(GRID)
+
+
+def test_file_names_start_from_the_data_folder(read):
+    grid = 'data_folder = "a"\n[[runs]]\ntask = "text"\ndata = "train.json"'
+    assert read(grid)[0].settings.data == ("a/train.json",)
+    assert read(grid, data_folder="b")[0].settings.data == ("b/train.json",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no \\[\\[runs\\]\\] block"),
+        ("[[runs]", "not valid UTF-8 TOML"),
+        ("format_version = 2\n" + GRID, "newer format"),
+        ("seed = 1\n" + GRID, "seed belongs in a recipe"),
+        (GRID.replace('= "small"', '= "large"'), "block 1: There is no \\[recipes.large\\]"),
+        (GRID + "vary.seed = 3", "vary.seed must be a list"),
+        (GRID + "Rate = 1", "twice"),
+        (GRID + 'rule = "against-prior"', "for photos"),
+        (GRID + f"vary.seed = {list(range(3000))}", "at most 10,000"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_bad_grid_names_the_cause(read, text, cause):
+    with pytest.raises(UserError, match=cause):
+        read(text)
+
+
+def test_a_run_keeps_its_folder_on_another_device(read):
+    settings = read(GRID)[0].settings
+    assert distinct_part(settings.but(device="cuda", threads=8)) == distinct_part(settings)
+    assert distinct_part(settings.but(rate=0.5)) != distinct_part(settings)
+
+
+def test_the_shipped_grid_is_made_of_twins():
+    runs = [cell.settings for cell in read_grid(find_grid("shipped"))]
+    assert len({run_name(run) for run in runs}) == len(runs)
+    assert set(Counter(run.but(arm="baseline") for run in runs).values()) == {2}
+
+
+def test_every_run_of_the_evidence_has_its_baseline():
+    runs = {cell.settings for cell in read_grid(find_grid("evidence"))}
+    assert {run.but(arm="baseline", lag=1) for run in runs} < runs
+
+
+def test_settings_are_chosen_on_baselines_and_never_on_a_test_set():
+    reported = [c.settings for name in ("shipped", "evidence") for c in read_grid(find_grid(name))]
+    test_sets = {file for run in reported for file in (*run.test, *run.test_ood, *run.transfer)}
+    for cell in read_grid(find_grid("validation")):
+        assert cell.settings.arm == "baseline"
+        assert test_sets.isdisjoint([*cell.settings.test, *cell.settings.test_ood])

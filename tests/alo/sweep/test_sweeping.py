@@ -1,0 +1,110 @@
+import contextlib
+import csv
+import io
+import json
+import shlex
+import shutil
+
+import pytest
+
+from alo.checkpoints.steps import read_steps
+from alo.cli import main
+
+GRID = """
+[[runs]]
+task = "image"
+steps = 6
+batch = 8
+limit = 48
+test_limit = 40
+vary.arm = ["shuffled-gamma", "baseline", "alo"]
+"""
+
+
+def alo(*words):
+    with contextlib.redirect_stdout(io.StringIO()) as shown:
+        assert main([*map(str, words), "--json"]) == 0
+    return json.loads(shown.getvalue())
+
+
+def rows(folder):
+    with (folder / "results.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def folder_of(out, arm):
+    return out / next(row["run"] for row in rows(out) if row["arm"] == arm)
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    grid = tmp_path_factory.mktemp("sweep") / "grid.toml"
+    grid.write_text(GRID)
+    out = grid.parent / "out"
+    assert alo("sweep", grid, "--out", out, "--workers", 2)["finished"] == 3
+    return grid, out
+
+
+def test_results_reads_the_table_and_pairs_the_twins(swept):
+    found = alo("results", "--table", swept[1] / "results.csv")
+    by_arm = {one["arm"]: one for one in found if one["test_split"] == "ood"}
+
+    assert set(by_arm) == {"baseline", "alo", "shuffled-gamma"}
+    difference = by_arm["alo"]["scores"][0] - by_arm["baseline"]["scores"][0]
+    assert by_arm["alo"]["delta"] == pytest.approx(difference)
+
+
+def test_a_control_uses_the_gammas_of_its_twin(swept):
+    real, shuffled = (
+        [record.gamma for record in read_steps(folder_of(swept[1], arm) / "steps.csv")]
+        for arm in ("alo", "shuffled-gamma")
+    )
+    assert sorted(shuffled) == pytest.approx(sorted(real))
+
+
+@pytest.mark.parametrize("arm", ["alo", "shuffled-gamma"])
+def test_the_command_of_a_row_remakes_its_run(swept, tmp_path, monkeypatch, arm):
+    row = next(r for r in rows(swept[1]) if (r["arm"], r["test_split"]) == (arm, "ood"))
+    monkeypatch.chdir(tmp_path)
+    alo(*shlex.split(row["command"])[3:])
+
+    again, first = tmp_path / "runs" / row["run"], swept[1] / row["run"]
+    score = json.loads((again / "manifest.json").read_text())["metrics"]["ood"]["score"]
+    assert f"{score:.4f}" == row["score"]
+    assert (again / "weights.safetensors").read_bytes() == (
+        first / "weights.safetensors"
+    ).read_bytes()
+
+
+def test_finished_runs_are_skipped(swept):
+    grid, out = swept
+    written = {path: path.stat().st_mtime_ns for path in out.glob("*/manifest.json")}
+
+    assert alo("sweep", grid, "--out", out)["rows"] == 6
+    assert {path: path.stat().st_mtime_ns for path in written} == written
+
+
+def test_a_part_does_not_replace_a_whole_table(swept, tmp_path):
+    grid, out = swept[0], shutil.copytree(swept[1], tmp_path / "out")
+    shutil.rmtree(folder_of(out, "baseline"))
+    table = tmp_path / "table.csv"
+    table.write_text("whole")
+
+    assert alo("sweep", grid, "--out", out, "--dry-run") == {"finished": 2, "left": 1}
+    assert alo("sweep", grid, "--out", out, "--table", table, "--minutes", 1e-6)["left"] == 1
+    assert table.read_text() == "whole"
+
+
+def test_retrain_installs_checkpoints_under_their_usual_names(tmp_path):
+    grid = tmp_path / "grid.toml"
+    grid.write_text(GRID.replace('"shuffled-gamma", ', ""))
+    flags = ("--out", tmp_path / "out", "--install", tmp_path / "models", "--workers", 1)
+    alo("retrain", "--grid", grid, *flags)
+
+    baseline, twin = sorted((tmp_path / "models").iterdir())
+    assert json.loads((baseline / "manifest.json").read_text())["twin"] == twin.name
+    assert {path.name for path in twin.iterdir()} == {
+        "weights.safetensors",
+        "manifest.json",
+        "steps.csv",
+    }
