@@ -89,7 +89,8 @@ def _cost(args: argparse.Namespace) -> dict[str, Any]:
 
 def _load(name: str, task: str) -> Any:
     if read_manifest(name)["task"] != task:
-        raise UserError(f"This probe needs a {task} model, and {name} is not one.")
+        subjects = "passages" if task == "text" else "photos"
+        raise UserError(f"This probe needs a model for {subjects}, and {name} is not one.")
     from alo.checkpoints.loading import load_model
 
     return load_model(name)

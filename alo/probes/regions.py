@@ -55,7 +55,8 @@ def _attribute(
     def score(regions: Tensor, words: Tensor) -> Tensor:
         states = words if trunk is None else trunk(inputs_embeds=words).last_hidden_state
         seen = repeated(batch, len(words)) | {"regions": regions, "words": states}
-        return network.look(seen)[0].prediction.log_softmax(1)[:, target]
+        # Captum wants a gradient for every input, also from a network that was trained blind.
+        return network.look(seen)[0].prediction.log_softmax(1)[:, target] + 0 * regions.sum((1, 2))
 
     found = integrate(
         score, [features, embedded], [average, blank], MAX_STEPS, on_progress=on_progress

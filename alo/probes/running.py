@@ -21,7 +21,11 @@ class Finding:
     comparison: Comparison
 
     def record(self) -> dict[str, Any]:
-        return self.comparison.record() | {"probe": self.probe}
+        record = self.comparison.record()
+        for column in record["columns"]:
+            if not column.get("regions"):  # a comparison of photos always lists them
+                column.pop("regions", None)
+        return record | {"probe": self.probe}
 
 
 def run_probe(

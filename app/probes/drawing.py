@@ -70,7 +70,7 @@ def _chart(chart: Chart) -> str:
         f'<span><i class="{one.tone}"></i>{escape(one.name)}</span>' for one in chart.series
     )
     groups = "".join(_group(chart, index) for index in range(len(chart.labels)))
-    hint = ". Click one to load that passage." * (chart.current is not None)
+    hint = ". Click one to load it." * (chart.current is not None)
     reach = chart.high - chart.low or 1
     return (
         f'<div class="chart"><p class="keys">{keys}</p>'

@@ -25,11 +25,14 @@ def position(_: Comparison, column: Column) -> Panel:
     series = [
         Series("Probability of the answer", "solid", chances, percents(chances)),
         Series(
-            "F1 of the top span", "tint", [s / 100 for s in scores], [f"{s:.0f}" for s in scores]
+            "F1 of the top span (below)",
+            "tint",
+            [s / 100 for s in scores],
+            [f"{s:.0f}" for s in scores],
         ),
     ]
     chart = Chart(
-        "Position of the answer’s sentence, and the top span",
+        "Position of the answer’s sentence",
         [str(row["position"]) for row in rows],
         series,
         [shown(row["prediction"]) for row in rows],
@@ -83,7 +86,11 @@ def words(comparison: Comparison, column: Column) -> Panel:
             f"Question: {percent(share)} of the attribution", comparison.question, asked, deepest
         ),
         shaded_words(
-            f"Passage: {percent(1 - share)}", str(comparison.subject), read, deepest, span
+            f"Passage, with the span in bold: {percent(1 - share)}",
+            str(comparison.subject),
+            read,
+            deepest,
+            span,
         ),
     )
     return Panel(summary, [[one] for one in blocks], **convergence_notes(result["convergence"]))

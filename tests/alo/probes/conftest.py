@@ -1,0 +1,20 @@
+import pytest
+
+from alo.checkpoints.loading import load_model
+from alo.examples import example_photos
+from alo.probes.photos import example_picture
+
+
+@pytest.fixture(scope="session")
+def readers():
+    return [load_model(name) for name in ("text-plain-k1", "text-plain-k1-alo")]
+
+
+@pytest.fixture(scope="session")
+def network():
+    return lambda kind: load_model(f"image-{kind}-shifted")
+
+
+@pytest.fixture(scope="session")
+def photo():
+    return example_picture(next(iter(example_photos())))

@@ -1,0 +1,143 @@
+import copy
+from math import comb
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from alo.errors import UserError
+from alo.figures.probes.panels import describe
+from alo.inference.image import ask_image, regions_of
+from alo.probes.blind import blind_photo
+from alo.probes.cover import cover_regions
+from alo.probes.effects import split_effects
+from alo.probes.looking import photo_batch
+from alo.probes.photos import BLANK
+from alo.probes.regions import attribute_regions
+from alo.probes.running import run_probe
+
+QUESTION = "What color is the cat?"
+
+
+def altered(model):
+    other = copy.copy(model)
+    other.network = copy.deepcopy(model.network)
+    return other
+
+
+def test_blinding_asks_about_a_blank_and_other_photos(network, photo):
+    model = network("butd-plain")
+
+    (result,) = blind_photo([model], photo, QUESTION)
+
+    assert result["blank"] == ask_image([model], BLANK, QUESTION)[0]["answers"]
+    assert len(result["others"]) == 4
+    assert all(other["answers"] != result["answers"] for other in result["others"])
+
+
+def test_blinding_shows_the_training_answers_of_the_questions_kind(network, photo):
+    model = copy.copy(network("butd-plain"))
+    priors = {
+        "question_types": {"what color is the": {"red": 2, "white": 5}, "is": {"yes": 9}},
+        "question_counts": {"what color is the": 10, "is": 9},
+    }
+    model.manifest = model.manifest | {"priors": priors}
+
+    assert blind_photo([model], photo, QUESTION)[0]["training"] == {
+        "question_type": "what color is the",
+        "count": 10,
+        "answers": [{"text": "white", "share": 0.5}, {"text": "red", "share": 0.2}],
+    }
+
+
+@pytest.mark.parametrize("kind", ["butd-plain", "smrl-cf"])
+def test_covering_equals_a_photo_without_those_regions(network, photo, kind):
+    model = network(kind)
+    (asked,) = ask_image([model], photo, QUESTION)
+
+    (result,) = cover_regions([model], photo, QUESTION)
+
+    assert result["top"]["regions"] == [region["index"] for region in asked["regions"]]
+    assert not set(result["top"]["regions"]) & set(result["control"]["regions"])
+    batch = photo_batch(model, photo, QUESTION)
+    count = batch["regions"].shape[1]
+    assert result["controls"]["count"] == comb(count - 3, 3)
+    for case in (result["top"], result["control"]):
+        kept = [index for index in range(count) if index not in case["regions"]]
+        fewer = batch | {key: batch[key][:, kept] for key in ("regions", "region_mask")}
+        left = model.network.look(fewer)[0].prediction[0].softmax(0)
+        answer = model.shape.answers.index(asked["answers"][0]["text"])
+        assert case["probability"] == pytest.approx(float(left[answer]), rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["butd-cf", "butd-cf-variant"])
+def test_cf_answers_with_te_less_nde_and_its_branch_sees_no_photo(network, photo, kind):
+    seen, blank = (split_effects([network(kind)], one, QUESTION)[0] for one in (photo, BLANK))
+
+    for row in seen["effects"]:
+        assert row["tie"] == pytest.approx(row["te"] - row["nde"], abs=1e-4)
+    assert max(seen["effects"], key=lambda row: row["tie"])["text"] == seen["answers"][0]["text"]
+    assert seen["question_only"] == blank["question_only"]
+
+
+def test_rubi_subtracts_nothing_and_a_plain_model_has_no_branch(network, photo):
+    plain, rubi = split_effects([network("butd-plain"), network("butd-rubi")], photo, QUESTION)
+
+    assert list(plain) == ["answers"]
+    assert {(row["nde"], row["tie"]) for row in rubi["effects"]} == {(None, None)}
+    with pytest.raises(UserError, match="Pick RUBi or CF"):
+        split_effects([network("butd-plain")], photo, QUESTION)
+
+
+@pytest.mark.parametrize(("kind", "weights"), [("butd-cf", "attention"), ("smrl-plain", "pooling")])
+def test_region_attributions_add_up_beside_the_weights(network, photo, kind, weights):
+    model = network(kind)
+
+    finding = run_probe("regions", [model], photo, QUESTION)
+
+    result, (panel,) = finding.comparison.columns[0].result, describe(finding)
+    assert result["weights"] == weights
+    assert ("not attention" in panel.note) == (weights == "pooling")
+    for region in ask_image([model], photo, QUESTION)[0]["regions"]:
+        assert result["regions"][region["index"]]["weight"] == pytest.approx(region["weight"])
+    assert len(result["regions"]) == len(regions_of(model, photo).features)
+    total = sum(one["attribution"] for one in result["regions"] + result["question"])
+    convergence = result["convergence"]
+    assert abs(total / convergence["change"] - 1) == pytest.approx(convergence["error"], abs=1e-6)
+    assert result["photo_share"] == pytest.approx(sum(abs(r["share"]) for r in result["regions"]))
+
+
+def test_a_network_that_was_trained_blind_owes_the_photo_nothing(network, photo):
+    blind = altered(network("butd-plain"))
+    blind.network.blind = True
+
+    assert attribute_regions([blind], photo, QUESTION)[0]["photo_share"] == 0
+
+
+def test_randomising_the_trained_weights_changes_the_region_map(network, photo):
+    model = network("butd-plain")
+    scrambled, generator = altered(model), torch.Generator().manual_seed(0)
+    for weight in scrambled.network.parameters():
+        if weight.ndim == 2 and weight.shape[1] > 1:
+            weight.normal_(0, float(weight.std()), generator=generator)
+
+    trained, random = (
+        np.array([region["share"] / result["photo_share"] for region in result["regions"]])
+        for result in attribute_regions([model, scrambled], photo, QUESTION)
+    )
+
+    assert np.abs(trained - random).sum() > 0.25
+
+
+def test_a_model_with_no_regions_leaves_its_column_empty(network, photo):
+    class Outsider(SimpleNamespace):
+        __hash__ = object.__hash__
+
+    blip = Outsider(manifest={"name": "blip", "task": "image", "external": True})
+
+    finding = run_probe("cover", [network("butd-plain"), blip], photo, QUESTION)
+
+    assert [bool(panel.rows) for panel in describe(finding)] == [True, False]
+    with pytest.raises(UserError, match="BUTD or SMRL"):
+        run_probe("cover", [blip], photo, QUESTION)
