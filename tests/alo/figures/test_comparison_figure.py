@@ -15,7 +15,7 @@ TRICKY = r"<script>&amp; **$x$** $\broken{$"
 def text_comparison(passage, answer, question="Which?"):
     start = passage.rindex(answer)
     found = {"text": answer, "probability": 0.75, "start": start, "end": start + len(answer)}
-    manifest = {"task": "text", "method": "plain", "metrics": {"id": {"score": 77.04}}}
+    manifest = {"task": "text", "method": "plain", "metrics": {"id": {"score": 77.04, "count": 9}}}
     columns = [Column(TRICKY, manifest | {"alo": alo}, {"answers": [found]}) for alo in (0, 1)]
     return Comparison(passage, question, columns)
 
