@@ -5,10 +5,13 @@ from pathlib import Path
 
 from cachetools import LRUCache, cached
 
+from alo.errors import UserError
 from alo.external.blip import Blip
 from alo.external.naming import external_manifest
 from alo.external.reader import ExternalReader
 from alo.features.trunks import Progress, fetch_trunk
+
+_WEIGHTS = "model*.safetensors"
 
 
 def load_external(
@@ -16,8 +19,12 @@ def load_external(
 ) -> ExternalReader | Blip:
     """It is shared between callers, so do not change it. `on_progress` hears of a download."""
     external_manifest(name)  # the wrong kind of model is refused before its weights are fetched
+    if Path(name).is_dir() and not any(Path(name).glob(_WEIGHTS)):
+        raise UserError(
+            f"{Path(name).name} has no safetensors weights, the only kind that is read."
+        )
     folder = fetch_trunk(str(name), on_progress).resolve()
-    written = max(path.stat().st_mtime_ns for path in folder.glob("model*.safetensors"))
+    written = max(path.stat().st_mtime_ns for path in folder.glob(_WEIGHTS))
     return _load_once(str(name), folder, written, device)
 
 

@@ -1,15 +1,16 @@
 """Who may make the server load a model: its host, and nobody else."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from .. import limits
 
 OFFER = "ALO_OFFERED_MODELS"
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
+_LOCAL_ADDRESS = re.compile(r"(http://)?(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -35,9 +36,9 @@ def is_host(page: Any, headers: Mapping[str, str]) -> bool:
     """True only if nothing suggests that anyone else can reach this server."""
     if OFFER in os.environ or limits.on_spaces() or page.share_url or page.auth:
         return False
-    addresses = [f"//{headers.get('host', '')}", headers.get("origin", "//localhost")]
+    addresses = [headers.get("host", ""), headers.get("origin", "localhost")]
     return (
         page.server_name in _THIS_MACHINE
         and not any(header in headers for header in _PROXY_HEADERS)
-        and all(urlsplit(address).hostname in _THIS_MACHINE for address in addresses)
+        and all(map(_LOCAL_ADDRESS.fullmatch, addresses))
     )

@@ -1,0 +1,93 @@
+"""Who may name a model, and what the server keeps of visitors' data."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import gradio as gr
+import pytest
+
+from alo.errors import UserError
+from alo.review.material import sample
+from app import limits
+from app.datasets import access, adding, desks
+from app.datasets.examples import changed
+from app.page import build_page
+
+HEADERS = {"host": "127.0.0.1:7860", "origin": "http://localhost:7860"}
+
+
+def server(**changes):
+    return SimpleNamespace(
+        **{"server_name": "127.0.0.1", "share_url": None, "auth": None} | changes
+    )
+
+
+def test_the_only_visitor_of_a_private_server_is_its_host():
+    assert access.is_host(server(), HEADERS)
+    assert access.is_host(server(server_name="::1"), {"host": "[::1]:7860"})
+
+
+@pytest.mark.parametrize(
+    ("page", "headers", "variable"),
+    [
+        (server(server_name="0.0.0.0"), {}, ""),
+        (server(share_url="https://class.example"), {}, ""),
+        (server(auth=print), {}, ""),
+        (server(), {"x-forwarded-for": "127.0.0.1"}, ""),
+        (server(), {"host": "class.example"}, ""),
+        (server(), {"host": "[broken"}, ""),
+        (server(), {"origin": "https://class.example"}, ""),
+        (server(), {}, "SPACE_ID"),
+        (server(), {}, access.OFFER),
+    ],
+)
+def test_any_sign_of_sharing_ends_that(page, headers, variable, monkeypatch):
+    if variable:
+        monkeypatch.setenv(variable, "a/b")
+
+    assert not access.is_host(page, HEADERS | headers)
+
+
+def test_a_shared_server_loads_only_what_its_host_offers_and_only_when_asked(monkeypatch, tmp_path):
+    def load(name, _label, _on_progress):
+        asked.append(name)
+        raise UserError("Loaded.")
+
+    def call(function, *arguments):
+        event = next(one for one in page.fns.values() if one.name == function)
+        return list(event.fn(*arguments, {}, "text-plain-k1"))[-1].popitem()[1]
+
+    asked = []
+    monkeypatch.setattr(adding, "_load_named", load)
+    monkeypatch.setenv(access.OFFER, f"owner/reader, {tmp_path}/a/best,{tmp_path}/b/best,")
+    page = build_page()
+    assert list(access.offered()) == ["owner/reader", "best (folder)", "best (folder) 3"]
+    assert str(tmp_path) not in str(page.get_config_file())
+
+    assert "only the host" in call("_add_typed", "owner/reader", gr.Request(headers=HEADERS))
+    assert "only the host" in call("_add_listed", "owner/other")
+    assert asked == []
+    assert "Loaded." in call("_add_listed", "best (folder) 3")
+    assert asked == [f"{tmp_path}/b/best"]
+
+
+def test_the_data_set_that_was_idle_longest_makes_way():
+    large = replace(sample("text"), size=limits.current().stored_megabytes * 2**20 // 5)
+    used, idle = desks.keep(large), desks.keep(large)
+    desks.fetch(used)
+
+    desks.keep(large)
+
+    assert desks.fetch(used).material is large
+    with pytest.raises(UserError, match="no longer holds"):
+        desks.fetch(idle)
+
+
+def test_another_filter_keeps_the_group_and_starts_at_the_first_page():
+    view = desks.View("both", ("sentence", "2"), 3)
+
+    assert changed(view, {"filter": "neither"}) == desks.View("neither", view.group)
+    assert changed(view, {"group": None}) == desks.View("both")
+    for wrong in ({"filter": "best"}, {"page": "2"}, {"group": [1]}, None):
+        with pytest.raises(UserError):
+            changed(view, wrong)
