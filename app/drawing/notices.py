@@ -8,10 +8,10 @@ def draw_notice(message: str) -> str:
 
 
 def draw_progress(trunk: str = "", done_bytes: int = 0, total_bytes: int = 0) -> str:
-    words, amount = "Loading the models…", ""
+    words, bar = "Loading the models…", ""
     if trunk:
         words = f"First start: downloading {escape(trunk)}"
     if trunk and total_bytes:
         words += f", {done_bytes / 1e6:.0f} of {total_bytes / 1e6:.0f} MB"
-        amount = f' value="{done_bytes}" max="{total_bytes}"'
-    return f'<label class="waiting" role="status">{words}<progress{amount}></progress></label>'
+        bar = f'<progress aria-hidden="true" value="{done_bytes}" max="{total_bytes}"></progress>'
+    return f'<p class="waiting" role="status">{words}{bar}</p>'

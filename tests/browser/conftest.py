@@ -25,6 +25,8 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 PATIENCE = int(os.environ.get("ALO_TEST_PATIENCE", 180))  # seconds; only a failure waits so long
 WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
+# An outside request is reported, but goes nowhere.
+_FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -105,7 +107,7 @@ def browser():
                 f"or run: {sys.executable} -m playwright install chromium",
                 pytrace=False,
             )
-        chromium = playwright.chromium.launch(executable_path=found)
+        chromium = playwright.chromium.launch(executable_path=found, args=_FLAGS)
         yield chromium
         chromium.close()
 
@@ -117,29 +119,35 @@ def problems():
     assert not found
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """One for all tests, so that Gradio's scripts are fetched and compiled once."""
+    context = browser.new_context(viewport=WIDE, permissions=["clipboard-read", "clipboard-write"])
+    context.set_default_timeout(1000 * PATIENCE)
+    context.new_page()  # keeps the window open between tests
+    return context
+
+
 @pytest.fixture
-def page(browser, problems):
-    def is_outside(url):
-        address = urlsplit(url)
-        return address.scheme in ("http", "https") and address.hostname != "127.0.0.1"
+def page(context, problems):
+    def check_request(request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname != "127.0.0.1":
+            problems.append(f"outside request: {request.url}")
 
-    def refuse(route):
-        problems.append(f"outside request: {route.request.url}")
-        route.abort()
-
-    def note(message):
+    def check_message(message):
         if message.type == "error":
             problems.append(f"console error: {message.text} {message.location['url']}")
 
-    context = browser.new_context(viewport=WIDE, permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(1000 * PATIENCE)
-    context.route(is_outside, refuse)
-    context.on("console", note)
-    context.on("weberror", lambda error: problems.append(f"script error: {error.error}"))
-    yield context.new_page()
+    page = context.new_page()
+    page.on("request", check_request)
+    page.on("console", check_message)
+    page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+    yield page
     # Closing cuts the page's open streams, which is no fault of the app.
-    context.remove_listener("console", note)
-    context.close()
+    page.remove_listener("console", check_message)
+    page.close()
+    context.clear_cookies()
 
 
 @pytest.fixture
