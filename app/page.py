@@ -20,7 +20,7 @@ pieces in `drawing/`. Every `.css` file under `app/` is served; `static/page.css
 
 import gradio as gr
 
-from . import api, datasets, evidence, limits, passages, photos, probes
+from . import api, datasets, evidence, limits, passages, photos, probes, train
 from .hub import Hub
 
 _HEADING = (
@@ -37,6 +37,7 @@ def _fill_tabs(hub: Hub) -> None:
     hub.fill("photos", probes.build_photos)
     hub.fill("passages", datasets.text_panel)
     hub.fill("photos", datasets.photo_panel)
+    hub.fill("train", train.build)
     hub.fill("datasets", datasets.build)
     hub.fill("evidence", evidence.build)
 
@@ -63,4 +64,8 @@ def build_page() -> gr.Blocks:
             if event.fn and any(isinstance(output, gr.State) for output in event.outputs):
                 event.queue = True
         api.build()
-    return page.queue(max_size=allowed.waiting_requests, api_open=False)
+    page.queue(max_size=allowed.waiting_requests, api_open=False)
+    # Gradio looks for work 1,000 times a second, and takes the interpreter from the models.
+    page._queue.sleep_when_free = 0.02
+    page._queue.progress_update_sleep_when_free = 0.1
+    return page

@@ -1,10 +1,16 @@
 """What an experiment trains on: a generated world, or a visitor's own data."""
 
+import functools
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache, cached
+
+from alo.lab.one_core import use_one_core
 from alo.lab.specimens import Specimen, world_specimens
+from alo.presets import make_settings
 from alo.settings import Settings
 from alo.worlds import make_world
 from alo.worlds.pictures import right_region
@@ -27,9 +33,31 @@ class Material:
 
 
 def world_material(settings: Settings, report: Report) -> Material:
+    report("Generating the world")
+    return _world_material(settings)
+
+
+@functools.cache
+def warm_up() -> None:
+    """Import and generate what the default runs need, so that their first point comes at once."""
+    from alo.training.run import Run
+
+    use_one_core()
+    for task in ("image", "text"):
+        settings = make_settings(task=task)
+        next(Run(settings, source=_world_material(settings).source).steps())
+
+
+def _world_key(settings: Settings) -> tuple:
+    chosen = ("task", "trunk", "bias", "bias_sentence", "limit", "test_limit", "keep_best")
+    return tuple(getattr(settings, name) for name in (*chosen, "validation"))
+
+
+@cached(LRUCache(6), key=_world_key, condition=threading.Condition())
+def _world_material(settings: Settings) -> Material:
+    """Runs on one world share it, and with it the work of tokenising."""
     from alo.training.sources import load_source
 
-    report("Generating the world")
     source, world = load_source(settings), make_world(settings)
     specimens = [*world_specimens(settings, "id", 1), *world_specimens(settings, "ood", 2)]
     if settings.task == "text":

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from alo.checkpoints.steps import StepRecord
-from alo.lab.plan import Plan
+from alo.lab.plan import TWINS, Plan
 from alo.lab.specimens import Specimen
 
 Ending = Literal["finished", "stopped", "diverged", "failed"]
@@ -48,6 +48,18 @@ class Outcome:
     @classmethod
     def empty(cls, plan: Plan) -> "Outcome":
         return cls(plan, {arm: Track() for arm in plan.arms})
+
+    @property
+    def measures(self) -> list[str]:
+        """The scores that a check takes."""
+        settings = self.plan.settings
+        if not settings.data:
+            return ["id", "ood", *["attention"] * (settings.task == "image")]
+        return ["id"] if settings.train_split in ("all", "natural") else ["id", "ood"]
+
+    @property
+    def has_twins(self) -> bool:
+        return all(self.tracks[arm].weights for arm in TWINS)
 
     @property
     def steps_done(self) -> int:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from alo.errors import UserError
-from alo.presets import train_command
+from alo.evidence.wording import BACKBONES, METHODS, name
+from alo.presets import make_settings, train_command
 from alo.settings import Settings
 
 ARM_NAMES = {
@@ -14,6 +15,7 @@ ARM_NAMES = {
     "shuffled-gamma": "Shuffled γ",
 }
 TWINS = ("baseline", "alo")
+_NAMED_IF_CHANGED = ("bias_sentence", "lag", "cap", "timing", "optimiser", "rate", "batch", "clip")
 EXTRAS = tuple(arm for arm in ARM_NAMES if arm not in TWINS)
 
 
@@ -37,5 +39,22 @@ class Plan:
             return self.settings.but(seed=(self.settings.seed + 1) % 2**32)
         return self.settings.but(arm=arm)
 
+    def describe(self) -> str:
+        """Such as `Pictures, bias 0.9, RUBi BUTD, 300 steps, seed 1, lag 5`."""
+        s = self.settings
+        usual = make_settings(task=s.task, data=s.data)
+        world = f"{'Passages' if s.task == 'text' else 'Pictures'}, bias {s.bias:g}"
+        own = f"Your {'passages' if s.task == 'text' else 'photos'} ({s.train_split})"
+        network = f" {name(BACKBONES, s.backbone)}" * (s.task == "image")
+        parts = [own if s.data else world, name(METHODS, s.method) + network]
+        parts += [f"from {s.start_from}"] * bool(s.start_from)
+        parts += [f"{s.steps:,} steps", f"seed {s.seed}"]
+        parts += [
+            f"{setting.replace('_', ' ')} {getattr(s, setting)}"
+            for setting in _NAMED_IF_CHANGED
+            if getattr(s, setting) != getattr(usual, setting)
+        ]
+        return ", ".join(parts)
+
     def commands(self) -> list[str]:
-        return [train_command(self.settings_of(arm), f"runs/{arm}") for arm in self.arms]
+        return [train_command(self.settings_of(arm), f"repeat/{arm}") for arm in self.arms]

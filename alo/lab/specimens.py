@@ -6,12 +6,14 @@ from typing import Any
 
 from PIL import Image
 
-from alo.data.examples import ImageExample, TextExample
+from alo.data.examples import Answer, ImageExample, TextExample
 from alo.metrics.vqa import main_answer
 from alo.settings import Settings
 from alo.worlds.passages import passages
 from alo.worlds.pictures import pictures
 from alo.worlds.shapes import draw_scene
+
+SPECIMEN_SIDE = 480  # pixels, at most
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,12 @@ class Specimen:
     question: str
     answer: str
     subject: str | Image.Image  # the passage or the picture
+    start: int = 0  # of the answer in the passage
 
 
 def text_specimen(role: str, example: TextExample) -> Specimen:
-    answer = example.answers[0].text if example.answers else ""
-    return Specimen(role, example.question, answer, example.passage)
+    answer = example.answers[0] if example.answers else Answer("", 0)
+    return Specimen(role, example.question, answer.text, example.passage, answer.start)
 
 
 def image_specimen(role: str, example: ImageExample, picture: Image.Image) -> Specimen:

@@ -1,10 +1,10 @@
 """Experiments wait their turn, first come first served, and each trains in its own thread."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 from alo.errors import UserError
 from alo.lab.experiment import Experiment
+from alo.lab.one_core import use_one_core
 
 
 class WaitingLine:
@@ -40,16 +40,3 @@ class WaitingLine:
             with self._moved:
                 self._line.remove(experiment)
                 self._moved.notify_all()
-
-
-_THREAD_COUNT = threading.Lock()
-
-
-def use_one_core() -> None:
-    """In this thread alone: torch also makes the last count set the default of new threads."""
-    import torch
-
-    with _THREAD_COUNT, ThreadPoolExecutor(1) as other:
-        usual = torch.get_num_threads()
-        torch.set_num_threads(1)
-        other.submit(torch.set_num_threads, usual).result()

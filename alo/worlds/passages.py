@@ -1,7 +1,6 @@
 """Short passages of facts about one person. The dial sets where the answer is."""
 
 import functools
-import string
 from random import Random
 
 from alo.data.examples import Answer, TextExample
@@ -11,25 +10,16 @@ from alo.worlds.world import SIZES, World, biased_choice
 SENTENCES = 4
 
 _NAMES = ("Ada", "Ben", "Cleo", "Dev", "Emi", "Finn", "Gus", "Hana")
-# kind: (question, possible answers)
 _FACTS = {
-    "city": ("Where does {name} live?", "Oslo Lima Cairo Quito Hanoi Perth"),
-    "year": ("When did {name} move?", "1987 1994 2003 2011 2016 2020"),
-    "job": ("What is {name} paid for?", "baking nursing welding teaching sailing farming"),
-    "day": ("Which day is {name} at work?", "Mondays Tuesdays Thursdays Fridays Saturdays Sundays"),
-    "pet": ("Which pet does {name} keep?", "parrot rabbit tortoise goat ferret pony"),
-    "colour": ("What colour is the pet?", "white black brown grey golden spotted"),
-    "food": ("What does {name} eat?", "soup rice noodles figs bread cheese"),
-    "drink": ("What does {name} drink?", "tea coffee milk cocoa juice water"),
+    "drink": ("tea", "coffee", "milk", "cocoa"),
+    "eat": ("soup", "rice", "figs", "bread"),
+    "keep": ("goats", "bees", "parrots", "rabbits"),
+    "play": ("chess", "tennis", "hockey", "cards"),
+    "speak": ("Greek", "Hindi", "Welsh", "Zulu"),
+    "wear": ("boots", "hats", "gloves", "scarves"),
+    "grow": ("roses", "tulips", "ferns", "lilies"),
+    "collect": ("stamps", "coins", "shells", "maps"),
 }
-_SENTENCES = (
-    "{name} moved to {city} in {year}.",
-    "{name} does {job} work on {day}.",
-    "{name} keeps one little {colour} {pet}.",
-    "{name} likes eating {food} with {drink}.",
-)
-_PIECES = {text: [piece[:2] for piece in string.Formatter().parse(text)] for text in _SENTENCES}
-_VALUES = {kind: values.split() for kind, (_, values) in _FACTS.items()}
 
 
 @functools.lru_cache(maxsize=4)
@@ -53,19 +43,12 @@ def passages(split: str, bias: float, sentence: int, count: int | None = None) -
 
 
 def _example(id: str, place: int, random: Random) -> TextExample:
-    name = random.choice(_NAMES)
-    passage = ""
-    candidates: list[tuple[str, Answer]] = []
-    for index, sentence in enumerate(random.sample(_SENTENCES, SENTENCES), 1):
-        passage += " " if passage else ""
-        for words, kind in _PIECES[sentence]:
-            passage += words
-            if kind == "name":
-                passage += name
-            elif kind:
-                value = random.choice(_VALUES[kind])
-                if index == place:
-                    candidates.append((kind, Answer(value, len(passage))))
-                passage += value
-    kind, answer = random.choice(candidates)
-    return TextExample(id, passage, _FACTS[kind][0].format(name=name), (answer,), article=id)
+    """Two facts to a sentence: as in real passages, knowing the sentence is not quite enough."""
+    name, verbs = random.choice(_NAMES), random.sample(list(_FACTS), 2 * SENTENCES)
+    things = {verb: random.choice(_FACTS[verb]) for verb in verbs}
+    facts = [f"{verb}s {thing}" for verb, thing in things.items()]
+    pairs = zip(facts[::2], facts[1::2], strict=True)
+    passage = " ".join(f"{name} {first} and {second}." for first, second in pairs)
+    verb = verbs[2 * (place - 1) + random.randrange(2)]
+    answer = Answer(things[verb], passage.index(f" {things[verb]}") + 1)
+    return TextExample(id, passage, f"What does {name} {verb}?", (answer,), article=id)

@@ -12,6 +12,8 @@ from alo.worlds.pixels import GRID, cell_features
 from alo.worlds.shapes import COLOURS, DOTS, RADII, SHAPES, Scene, Thing, draw_cell
 from alo.worlds.world import SIZES, World, biased_choice
 
+THINGS = 3
+
 
 class Wording(NamedTuple):
     question: str
@@ -69,26 +71,23 @@ def pictures(split: str, bias: float, count: int | None = None) -> list[tuple[Im
 def right_region(scene: Scene, question: str) -> int | None:
     """The cell that holds the shape asked about, if any does."""
     shape = WORDINGS[question].shape
-    return next((cell for cell, thing in enumerate(scene) if thing.shape == shape), None)
+    return next((cell for cell, one in enumerate(scene) if one and one.shape == shape), None)
 
 
 def _scene(wording: Wording, answer: str, random: Random) -> Scene:
-    """The shape asked about is there once at most. All that the answer does not fix is fair."""
-    others = [shape for shape in SHAPES if shape != wording.shape]
-    things = [
-        Thing(*map(random.choice, (others, _COLOUR_NAMES, DOTS, RADII))) for _ in range(GRID.size)
-    ]
-    cell = random.randrange(GRID.size)
-    asked = things[cell]._replace(shape=wording.shape)
+    """No shape is there twice. All that the answer does not fix is fair."""
+    shapes = random.sample([shape for shape in SHAPES if shape != wording.shape], THINGS)
+    things = [Thing(one, *map(random.choice, (_COLOUR_NAMES, DOTS, RADII))) for one in shapes]
+    asked = things[0]._replace(shape=wording.shape)
     if wording.answer_type == "other":
-        things[cell] = asked._replace(colour=answer)
+        things[0] = asked._replace(colour=answer)
     elif wording.answer_type == "number":
-        things[cell] = asked._replace(dots=int(answer))
+        things[0] = asked._replace(dots=int(answer))
     elif answer == "yes":
-        things[cell] = asked
-    return tuple(things)
+        things[0] = asked
+    return tuple(random.sample([*things, *[None] * (GRID.size - THINGS)], GRID.size))
 
 
 @functools.cache
-def _features(thing: Thing) -> np.ndarray:
+def _features(thing: Thing | None) -> np.ndarray:
     return cell_features(draw_cell(thing))

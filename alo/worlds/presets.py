@@ -10,3 +10,6 @@ WORLD_PRESETS: dict[str, dict[str, Any]] = {
     "world-text": _SHARED | {"task": "text", "rate": 3e-3},
     "world-image": _SHARED | {"task": "image", "trunk": PIXELS, "timing": "late", "rate": 3e-3},
 }
+
+# Plain SGD needs a far higher rate than Adam.
+SGD_RATES = {"text": 0.3, "image": 0.3}

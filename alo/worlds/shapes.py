@@ -1,4 +1,4 @@
-"""Coloured shapes with black dots, on white paper, one to a cell."""
+"""Coloured shapes with black dots, on white paper, at most one to a cell."""
 
 import functools
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Thing(NamedTuple):
     radius: int
 
 
-Scene = tuple[Thing, ...]  # the cells, row by row
+Scene = tuple[Thing | None, ...]  # the cells, row by row
 
 
 def draw_scene(scene: Scene, zoom: int = 1) -> Image.Image:
@@ -34,7 +34,9 @@ def draw_scene(scene: Scene, zoom: int = 1) -> Image.Image:
 
 
 @functools.cache
-def draw_cell(thing: Thing, zoom: int = 1) -> Image.Image:
+def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
+    if thing is None:
+        return Image.new("RGB", (CELL * zoom, CELL * zoom), "white")
     scale = zoom * _SMOOTHING
     cell = Image.new("RGB", (CELL * scale, CELL * scale), "white")
     pen, fill = ImageDraw.Draw(cell), COLOURS[thing.colour]

@@ -1,0 +1,16 @@
+"""A live run keeps to one core: it is repeatable so, and leaves room for other visitors."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+_THREAD_COUNT = threading.Lock()
+
+
+def use_one_core() -> None:
+    """In this thread alone: torch also makes the last count set the default of new threads."""
+    import torch
+
+    with _THREAD_COUNT, ThreadPoolExecutor(1) as other:
+        usual = torch.get_num_threads()
+        torch.set_num_threads(1)
+        other.submit(torch.set_num_threads, usual).result()

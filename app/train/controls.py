@@ -1,0 +1,170 @@
+"""The settings of the Train tab, and the way between them and an experiment's plan."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+from alo.evidence.wording import OPTIMISERS
+from alo.figures import labels
+from alo.lab.own_data import OwnData
+from alo.lab.plan import ARM_NAMES, EXTRAS, Plan
+from alo.presets import make_settings
+from alo.registry import BACKBONES, METHODS
+from alo.settings import Settings
+from alo.worlds.passages import SENTENCES
+from alo.worlds.presets import SGD_RATES
+
+from .. import models
+from . import allowance
+
+OWN = "own"
+TRUNK = "trunk"
+_WORLDS = {"image": "Pictures", "text": "Passages"}
+_OWN_STEPS = {"text": 60, "image": 200}
+_OWN_BATCH = {"text": 12, "image": 32}
+# Controls that are named after the setting that they hold.
+_DIRECT = ("lag", "steps", "seed", "rate", "batch", "optimiser", "clip", "cap", "timing")
+
+Values = Mapping[str, Any]
+
+
+class Controls:
+    def __init__(self) -> None:
+        usual = make_settings(task="image")
+        own: dict[str, Any] = {}
+        self.by_name = own
+        choices = [(label, key) for key, label in (_WORLDS | {OWN: "Your own"}).items()]
+        own["data"] = gr.Radio(choices, value="image", label="Data", elem_id="train-source")
+        own["bias"] = _slider("Bias", 0, 1, usual.bias, 0.01)
+        own["plant"] = gr.Checkbox(label="Plant a bias, for an OOD test", visible=False)
+        own["sentence"] = _slider("Favoured sentence", 1, SENTENCES, 1, visible=False)
+        own["start"] = _dropdown("Start from", _starts(*METHODS), TRUNK, visible=False)
+        with gr.Row():
+            for task, names in METHODS.items():
+                choices = [(labels.choice("method", name), name) for name in names]
+                own[f"{task}_method"] = _dropdown("Method", choices, "plain", task == usual.task)
+            own["backbone"] = _dropdown("Network", [(b.upper(), b) for b in BACKBONES], "butd")
+        own["lag"] = _slider("Lag of γ", 1, 20, usual.lag)
+        with gr.Row():
+            own["steps"] = _number("Steps", usual.steps)
+            own["seed"] = _number("Seed", usual.seed)
+        choices = [(ARM_NAMES[arm], arm) for arm in EXTRAS]
+        own["extras"] = gr.CheckboxGroup(
+            choices, value=[], label="Extra arms", elem_id="train-arms"
+        )
+        with gr.Accordion("More settings", open=False, elem_id="train-more"):
+            with gr.Row():
+                choices = [(label, name) for name, label in OPTIMISERS.items()]
+                own["optimiser"] = _dropdown("Optimiser", choices, usual.optimiser)
+                own["rate"] = _number("Rate", usual.rate, step=0.001)
+            with gr.Row():
+                own["batch"] = _number("Batch", usual.batch)
+                own["clip"] = _number("Clip at (0: off)", usual.clip, step=0.05)
+            with gr.Row():
+                own["cap"] = _number("Cap on γ", usual.cap, step=0.001)
+                choices = [("Same step", "same-step"), ("Late", "late")]
+                own["timing"] = _dropdown("γ timing", choices, usual.timing)
+        self.components = list(own.values())
+
+    def named(self, values: Mapping[Any, Any]) -> dict[str, Any]:
+        """From the values of a callback whose inputs are a set."""
+        return {name: values[one] for name, one in self.by_name.items() if one in values}
+
+    def updates(self, changes: Values, values: Values, own: OwnData | None) -> dict[Any, Any]:
+        """Make these changes, and show only the controls that then apply."""
+        values = {**values, **changes}
+        task, is_own = task_of(values, own), values["data"] == OWN
+        shown = {
+            "bias": not is_own,
+            "plant": is_own,
+            "start": is_own,
+            "sentence": task == "text" and (values["plant"] or not is_own),
+            "text_method": task == "text",
+            "image_method": task == "image",
+            "backbone": task == "image" and (values["start"] == TRUNK or not is_own),
+        }
+        updates: dict[str, dict[str, Any]] = {name: {"visible": on} for name, on in shown.items()}
+        if is_own and own:
+            updates["start"]["choices"] = _starts(task)
+        for name, value in changes.items():
+            updates.setdefault(name, {})["value"] = value
+        return {self.by_name[name]: gr.update(**update) for name, update in updates.items()}
+
+
+def task_of(values: Values, own: OwnData | None) -> str:
+    return (own.task if own else "text") if values["data"] == OWN else values["data"]
+
+
+def usual_values(values: Values, own: OwnData | None) -> dict[str, Any]:
+    """The settings that differ from one kind of data to another."""
+    task, is_own = task_of(values, own), values["data"] == OWN
+    usual = make_settings(task if is_own else f"world-{task}")
+    if is_own:
+        usual = usual.but(steps=_OWN_STEPS[task], batch=_OWN_BATCH[task])
+    rate = SGD_RATES[task] if values["optimiser"] == "sgd" else usual.rate
+    chosen = {"steps": usual.steps, "batch": usual.batch, "timing": usual.timing, "rate": rate}
+    return chosen | ({} if is_own else {"bias": usual.bias})
+
+
+def values_of(plan: Plan) -> dict[str, Any]:
+    """The controls that give this plan, which trains on a world."""
+    s = plan.settings
+    return {name: getattr(s, name) for name in (*_DIRECT, "bias", "backbone")} | {
+        "data": s.task,
+        f"{s.task}_method": s.method,
+        "sentence": s.bias_sentence,
+        "extras": list(plan.extras),
+    }
+
+
+def world_of(values: Values) -> Settings:
+    sentence = values["sentence"] if values["data"] == "text" else 1
+    return make_settings(task=values["data"], bias=values["bias"], bias_sentence=sentence)
+
+
+def plan_of(values: Values, own: OwnData | None) -> Plan:
+    task, allowed = task_of(values, own), allowance.current()
+    if empty := [name for name in ("data", *_DIRECT) if values[name] is None]:
+        raise UserError(f"The setting “{empty[0]}” is empty. Fill it in.")
+    for name, limit in (("steps", allowed.steps), ("batch", allowed.batch)):
+        if not 1 <= values[name] <= limit:
+            raise UserError(f"“{name.title()}” must be from 1 to {limit:,} on this server.")
+    chosen = {name: values[name] for name in _DIRECT} | {"method": values[f"{task}_method"]}
+    chosen |= {"backbone": values["backbone"]} if task == "image" else {}
+    if values["data"] != OWN:
+        return Plan(world_of(values).but(**chosen), tuple(values["extras"]))
+    if own is None:
+        raise UserError("Upload your questions first, or choose Pictures or Passages.")
+    from alo.training.run import with_starting_point
+
+    if values["start"] != TRUNK:
+        if values["start"] not in models.shipped(task):
+            raise UserError("That checkpoint does not fit this data. Pick another to start from.")
+        chosen["start_from"] = values["start"]
+    chosen |= own.choices(values["plant"], values["sentence"]) | {"device": "cpu", "threads": 1}
+    return Plan(with_starting_point(make_settings(**chosen)), tuple(values["extras"]))
+
+
+def _starts(*tasks: str) -> list[tuple[str, str]]:
+    entries = [one for task in tasks for one in models.shipped(task).values() if not one["alo"]]
+    shipped = [(labels.full_name(one), one["name"]) for one in sorted(entries, key=labels.order)]
+    return [("The pretrained trunk", TRUNK), *shipped]
+
+
+def _slider(
+    label: str, low: float, high: float, value: float, step: float = 1, visible: bool = True
+) -> gr.Slider:
+    return gr.Slider(low, high, value, step=step, label=label, buttons=[], visible=visible)
+
+
+def _number(label: str, value: float, step: float = 1) -> gr.Number:
+    """Its range is checked by `plan_of`, whose message names the setting."""
+    return gr.Number(value, label=label, step=step, min_width=110)
+
+
+def _dropdown(label: str, choices: Any, value: str, visible: bool = True) -> gr.Dropdown:
+    return gr.Dropdown(
+        choices, value=value, label=label, filterable=False, min_width=110, visible=visible
+    )

@@ -1,0 +1,54 @@
+"""Settings that each make one point."""
+
+from typing import NamedTuple
+
+from alo.lab.plan import EXTRAS, Plan
+from alo.presets import make_settings
+from alo.worlds.presets import SGD_RATES
+
+
+class Preset(NamedTuple):
+    title: str
+    watch: str
+    plan: Plan
+
+
+_PICTURES, _PASSAGES = make_settings(task="image"), make_settings(task="text")
+
+PRESETS = {
+    "wording": Preset(
+        "The wording gives it away",
+        "Watch the ID score climb while the OOD score stays low.",
+        Plan(_PICTURES),
+    ),
+    "no-bias": Preset(
+        "No bias, no shortcut",
+        "The network must look at the picture, so ID and OOD scores rise together.",
+        Plan(_PICTURES.but(bias=0)),
+    ),
+    "position": Preset(
+        "The answer comes first",
+        "Watch the marked spans stay in sentence 1 when the answer is elsewhere.",
+        Plan(_PASSAGES),
+    ),
+    "debiasing": Preset(
+        "Debiasing wins some back",
+        "Train “The answer comes first” before this, lay it over, and compare the OOD scores.",
+        Plan(_PASSAGES.but(method="learned-mixin")),
+    ),
+    "clipping": Preset(
+        "Clipping cancels γ",
+        "Every gradient is cut to one length, whatever γ was, so the twins take the same steps.",
+        Plan(_PICTURES.but(clip=0.01)),
+    ),
+    "controls": Preset(
+        "Is it γ, or chance?",
+        "If ALO’s timing matters, it should beat constant and shuffled γ by more than a seed does.",
+        Plan(_PICTURES, EXTRAS),
+    ),
+    "divergence": Preset(
+        "Too high a rate",
+        "Each step overshoots, until the loss is no longer a number.",
+        Plan(_PICTURES.but(optimiser="sgd", rate=100 * SGD_RATES["image"])),
+    ),
+}
