@@ -15,6 +15,7 @@ ARMS = ("baseline", "alo", "constant-gamma", "shuffled-gamma")
 FROM_SCRATCH = "scratch"  # a small BERT for passages, a GRU for questions about photos
 REGION_FILE = "region-file"
 PIXELS = "pixels"
+BUILT_IN_TRUNKS = (FROM_SCRATCH, REGION_FILE, PIXELS)
 # A run that starts from a checkpoint takes these from it.
 ARCHITECTURE = (
     *("backbone", "trunk", "adapted_layers", "lora_rank", "layers", "window", "question_tokens"),
@@ -108,6 +109,8 @@ class Settings:
         if self.method not in METHODS[self.task]:
             choices = ", ".join(METHODS[self.task])
             raise UserError(f"There is no {self.task} method {self.method!r}. Choose {choices}.")
+        if self.word_trunk in (PIXELS, REGION_FILE):
+            raise UserError(f"{self.word_trunk} cannot encode words. Name a text encoder.")
         if self.block_width % self.block_chunks:
             raise UserError("--block-width must be a multiple of --block-chunks.")
         if self.task == "text" and self.window < self.question_tokens + 8:

@@ -12,3 +12,23 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALO_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+def _finished_run(preset, tmp_path_factory):
+    from tests.small_runs import small, train
+
+    folder = tmp_path_factory.mktemp("runs") / preset
+    train(small(preset, steps=2), folder).finish()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def text_run(tmp_path_factory):
+    """The folder of a tiny reader. Copy it before changing it."""
+    return _finished_run("world-text", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def image_run(tmp_path_factory):
+    """The folder of a tiny image network. Copy it before changing it."""
+    return _finished_run("world-image", tmp_path_factory)

@@ -64,6 +64,14 @@ def read_manifest(name_or_folder: str | Path) -> dict[str, Any]:
     for key, kind in _REQUIRED.items():
         if not isinstance(manifest.get(key), kind):
             raise UserError(f"{damaged}: {key!r} is missing or wrong. Copy the run folder again.")
+    if not all(map(_is_score, manifest["metrics"].values())):
+        raise UserError(f"{damaged}: a held-out score is wrong. Copy the run folder again.")
     if folder.parent == models_folder():
         manifest["name"] = folder.name
     return manifest
+
+
+def _is_score(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        type(value.get(key)) in (int, float) for key in ("score", "count")
+    )

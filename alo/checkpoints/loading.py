@@ -15,9 +15,8 @@ from alo.external.naming import is_external
 from alo.features.tokens import MAX_VOCABULARY, SPECIAL_WORDS
 from alo.features.trunks import SHIPPED_TRUNKS, trunk_fingerprint
 from alo.models import Model, Shape, TextModel, build_model
-from alo.settings import FROM_SCRATCH, PIXELS, REGION_FILE, Settings
+from alo.settings import BUILT_IN_TRUNKS, FROM_SCRATCH, Settings
 
-_BUILT_IN = (FROM_SCRATCH, PIXELS, REGION_FILE)
 _UNTRUSTED_LIMITS = {
     **dict.fromkeys(("width", "word_width", "gru_width", "scorer_width", "classifier_width"), 512),
     **{"branch_width": 512, "block_width": 512, "block_rank": 16, "lora_rank": 128},
@@ -48,7 +47,7 @@ def read_design(manifest: dict[str, Any]) -> tuple[Settings, Shape]:
         and _are_words(answers)
         and type(width) is int
         and manifest["task"] == settings.task
-        and (settings.task == "text" or (answers and width > 0))
+        and (settings.task == "text" or (answers and width > 0 and settings.trunk != FROM_SCRATCH))
         and (settings.word_trunk != FROM_SCRATCH or tuple(vocabulary[:4]) == SPECIAL_WORDS)
     ):
         raise UserError(f"The {MANIFEST} of {manifest['name']} is damaged. Copy it again.")
@@ -56,12 +55,10 @@ def read_design(manifest: dict[str, Any]) -> tuple[Settings, Shape]:
 
 
 def check_allowed(settings: Settings, shape: Shape) -> None:
-    allowed = (*_BUILT_IN, *SHIPPED_TRUNKS, *os.environ.get("ALO_ALLOWED_TRUNKS", "").split())
+    allowed = (*BUILT_IN_TRUNKS, *SHIPPED_TRUNKS, *os.environ.get("ALO_ALLOWED_TRUNKS", "").split())
     for trunk in (settings.trunk, settings.question_trunk):
         if trunk not in allowed:
             raise UserError(f"This run needs the trunk {trunk}, which the host has not allowed.")
-    if settings.word_trunk in (PIXELS, REGION_FILE):
-        raise UserError(f"{settings.word_trunk} cannot encode words. The run's manifest is wrong.")
     if (
         any(getattr(settings, name) > limit for name, limit in _UNTRUSTED_LIMITS.items())
         or len(shape.vocabulary) > MAX_VOCABULARY + len(SPECIAL_WORDS)
@@ -73,7 +70,7 @@ def check_allowed(settings: Settings, shape: Shape) -> None:
 
 def trunk_fingerprints(settings: Settings) -> dict[str, str]:
     names = (settings.trunk, settings.word_trunk)
-    return {name: trunk_fingerprint(name) for name in names if name not in _BUILT_IN}
+    return {name: trunk_fingerprint(name) for name in names if name not in BUILT_IN_TRUNKS}
 
 
 def check_trunks(manifest: dict[str, Any], settings: Settings) -> None:

@@ -71,6 +71,8 @@ def _evaluate(args: argparse.Namespace) -> dict[str, Any]:
 
     if args.limit is not None and args.limit < 1:
         raise UserError(f"--limit must be at least 1, not {args.limit}.")
+    if args.predictions:
+        _check_output(Path(args.predictions), [*args.data, *(args.annotations or ())])
     check_scorable(manifest := read_manifest(args.model))
     task = manifest["task"]
     dataset = read_dataset(args.data, args.annotations, need_answers=not args.predictions)
@@ -98,6 +100,13 @@ def _evaluate(args: argparse.Namespace) -> dict[str, Any]:
         write_predictions(args.predictions, dataset, predictions)
     labelled = [example for example in examples if example.answers or task == "text"]
     return score(labelled, predictions) if labelled else {"count": 0, "score": None, "slices": {}}
+
+
+def _check_output(out: Path, inputs: list[str]) -> None:
+    if out.is_dir():
+        raise UserError(f"{out} is a folder. Give --predictions a file name.")
+    if out.resolve() in [Path(name).resolve() for name in inputs]:
+        raise UserError(f"--predictions would overwrite {out}, which is read. Choose another name.")
 
 
 def _fetch(args: argparse.Namespace) -> dict[str, str]:

@@ -8,9 +8,13 @@ from typing import Any
 
 from alo.checkpoints.catalog import read_manifest
 from alo.cli.progress import interruption, tell
+from alo.errors import UserError
 from alo.presets import PRESETS, make_settings, read_settings_file
 from alo.registry import METHODS
 from alo.settings import Settings, flag
+from alo.training.folder import check_folder, is_finished, stored_settings
+
+_NEED_DATA = ("annotations", "images", "features", "test", "test_ood", "transfer")
 
 
 def register(commands: Any) -> None:
@@ -37,25 +41,51 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=_train, show=_show)
 
 
-def _settings(args: argparse.Namespace) -> Settings:
-    from alo.training.folder import stored_settings
+def _read_config(path: str) -> dict[str, Any]:
+    values = read_settings_file(path)
+    chosen = [one.name for one in dataclasses.fields(Settings) if one.metadata["choices"]]
+    for name in (*chosen, "preset", "method"):
+        if isinstance(values.get(name), str):
+            values[name] = values[name].strip().lower()
+    if "alo" in values:  # the flag, as people write it in a file
+        if not isinstance(on := values.pop("alo"), bool) or "arm" in values:
+            raise UserError("In --config, set either alo, to true or false, or arm.")
+        values["arm"] = "alo" if on else "baseline"
+    return values
 
-    values = read_settings_file(args.config) if args.config else {}
-    for name in ("preset", *(setting.name for setting in dataclasses.fields(Settings))):
-        if getattr(args, name) is not None:
-            values[name] = getattr(args, name)
+
+def _settings(args: argparse.Namespace) -> Settings:
+    values = _read_config(args.config) if args.config else {}
+    names = ("preset", *(setting.name for setting in dataclasses.fields(Settings)))
+    flags = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     if args.resume and (stored := stored_settings(args.out)):
-        values = stored.to_dict() | values
-    return make_settings(**values)
+        return make_settings(**stored.to_dict() | values | flags)
+    for given in (values, flags):
+        if "epochs" in given:
+            given.setdefault("steps", 0)  # or the steps of a preset would win
+    return _fitted_to_data(make_settings(**values | flags))
+
+
+def _fitted_to_data(settings: Settings) -> Settings:
+    """A world's small network may train on files, but a world has no use for their flags."""
+    if settings.data:
+        whole = "all" if settings.task == "text" else "natural"
+        return settings.but(train_split=whole) if settings.train_split == "world" else settings
+    given = [name for name in _NEED_DATA if getattr(settings, name)]
+    if given or settings.train_split.startswith("k"):
+        name = flag(given[0] if given else "train_split")
+        raise UserError(f"{name} needs --data. Without it, a generated world is trained on.")
+    return settings
 
 
 def _train(args: argparse.Namespace) -> dict[str, Any] | None:
+    settings = _settings(args)  # before torch is imported, so that a slip is told at once
+
     from tqdm import tqdm
 
-    from alo.training.folder import check_folder, is_finished
     from alo.training.run import Run, with_starting_point
 
-    settings = with_starting_point(_settings(args))
+    settings = with_starting_point(settings)
     silent = os.environ.get("RANK", "0") != "0"  # of several processes, the first speaks
     if args.resume and is_finished(args.out):
         check_folder(args.out, settings, resume=True)

@@ -6,13 +6,17 @@ import shutil
 import time
 from pathlib import Path
 
+from alo.errors import UserError
 from alo.storage import cache_folder
 
 _IN_USE_SECONDS = 3600
 
 
 def cache_limit() -> int:
-    return int(float(os.environ.get("ALO_CACHE_GB", 20)) * 1e9)
+    try:
+        return int(float(os.environ.get("ALO_CACHE_GB") or 20) * 1e9)
+    except (ValueError, OverflowError):
+        raise UserError("$ALO_CACHE_GB must be a number of gigabytes, such as 20.") from None
 
 
 def cache_entry(name: str) -> Path:

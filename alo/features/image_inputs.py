@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from alo.data.examples import ImageExample
-from alo.errors import UserError
 from alo.features.region_store import RegionTable
 from alo.features.rows import gather_rows
 from alo.features.state_cache import StateCache
@@ -22,10 +21,7 @@ class ImageInputs:
     def __init__(
         self, model: "ImageModel", examples: Sequence[ImageExample], regions: RegionTable
     ) -> None:
-        if (width := regions.rows.shape[1]) != model.shape.region_width:
-            raise UserError(
-                f"These regions are {width} wide, and the model's are {model.shape.region_width}."
-            )
+        model.check_region_width(regions.rows.shape[1])
         self._device, self._regions = model.device, regions
         self._places = np.array([regions.places[example.image_id] for example in examples])
         numbers: dict[str, int] = {}

@@ -1,7 +1,5 @@
 """Regions without a detector: neighbouring DINOv2 patches that look alike are merged."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from PIL import Image

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from alo.errors import MissingTrunkError, UserError
+from alo.settings import BUILT_IN_TRUNKS
 
 TEXT_TRUNK = "cross-encoder/ms-marco-MiniLM-L6-v2"
 QUESTION_TRUNK = "sentence-transformers/all-MiniLM-L6-v2"
@@ -39,6 +40,8 @@ def is_cached(name: str) -> bool:
 
 def fetch_trunk(name: str, on_progress: Progress | None = None) -> Path:
     """The trunk's folder: `name` itself, `$ALO_TRUNKS/name`, the Hub's cache, or a download."""
+    if name in BUILT_IN_TRUNKS:
+        raise UserError(f"{name} is no pretrained encoder. Name one, such as {PHOTO_TRUNK}.")
     if folder := _local_folder(name):
         return folder
     from huggingface_hub import snapshot_download

@@ -61,6 +61,7 @@ def question_words(model: ImageModel, question: str) -> Tensor:
 
 def single_batch(model: ImageModel, words: Tensor, features: np.ndarray) -> dict[str, Tensor]:
     """A batch of one, for `model.network.look`."""
+    model.check_region_width(features.shape[1])
     regions = torch.tensor(features, dtype=torch.float32, device=model.device)[None]
     return {
         "words": words,

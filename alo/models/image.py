@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from alo.errors import UserError
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk
 from alo.models.shape import Shape
@@ -31,6 +32,12 @@ class ImageModel:
         """Equal for models that can share a question's `words`."""
         s = self.settings
         return (s.question_trunk, s.question_tokens, self.shape.vocabulary, self.device)
+
+    def check_region_width(self, width: int) -> None:
+        if width != self.shape.region_width:
+            raise UserError(
+                f"These regions are {width} wide, and the model's are {self.shape.region_width}."
+            )
 
     def question_ids(self, questions: Sequence[str]) -> list[np.ndarray]:
         """Token ids, cut to the longest question allowed, between the two special tokens."""

@@ -28,7 +28,7 @@ def make_accelerator(settings: Settings) -> Any:
     device = choose_device(settings.device)
     if settings.precision == "fp16" and device == "cpu":
         raise UserError("--precision fp16 needs a GPU. On a CPU use bf16.")
-    if settings.threads:
+    if settings.threads not in (0, torch.get_num_threads()):  # it would bind new threads too
         torch.set_num_threads(settings.threads)
     if device == "cuda":
         _make_cuda_repeatable()

@@ -58,7 +58,8 @@ class Loop:
                     f"Training diverged at step {index + 1}: the loss or its gradient is no longer "
                     "a finite number. Lower the rate, or clip the gradient."
                 )
-            self.optimiser.step()
+            # Accelerate's wrapper is slow for a small network, and only fp16's scaler needs it.
+            (self.optimiser if self.accelerator.scaler else self.optimiser.optimizer).step()
         finally:
             self.optimiser.zero_grad()
             self.network.eval()

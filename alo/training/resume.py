@@ -3,13 +3,14 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
 
-from alo.checkpoints.weights import write_tensors
 from alo.errors import UserError
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 FORMAT_VERSION = 1
 RESUME = "resume.safetensors"
@@ -18,10 +19,12 @@ RESUME = "resume.safetensors"
 @dataclass(frozen=True)
 class Snapshot:
     facts: dict[str, Any]  # JSON values
-    groups: dict[str, dict[str, Tensor]]
+    groups: dict[str, dict[str, "Tensor"]]
 
 
 def write_snapshot(folder: Path, snapshot: Snapshot) -> None:
+    from alo.checkpoints.weights import write_tensors  # here, as the command line starts sooner
+
     tensors = {f"{g}/{k}": t for g, group in snapshot.groups.items() for k, t in group.items()}
     facts = json.dumps(snapshot.facts | {"format_version": FORMAT_VERSION})
     write_tensors(folder / RESUME, tensors, {"facts": facts})
