@@ -38,8 +38,8 @@ def alo(capsys, tmp_path, monkeypatch):
     asked = [{"question_id": n, "image_id": 7, "question": "Is there a star?"} for n in (1, 2)]
     kind = {"question_type": "is there a", "answer_type": "yes/no"}
     labels = [
-        one | kind | {"multiple_choice_answer": answer, "answers": [{"answer": answer}] * 10}
-        for one, answer in zip(asked, ("yes", "no"), strict=True)
+        kind | {"question_id": n, "image_id": 7, "answers": [{"answer": answer}] * 10}
+        for n, answer in ((1, "yes"), (2, "no"))
     ]
     for name, value in (("squad", squad), ("asked", asked), ("labels", labels)):
         Path(f"{name}.json").write_text(json.dumps(value))
