@@ -6,6 +6,7 @@ and its `show(value)` prints that for people, or returns the text to print.
 
 import argparse
 import contextlib
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -50,6 +51,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has a γ
     try:
         args = make_parser().parse_args(arguments)
         as_json = getattr(args, "json", False)

@@ -126,5 +126,6 @@ def _small_bert(settings: Settings, vocabulary_size: int) -> nn.Module:
         num_attention_heads=4,
         intermediate_size=2 * settings.width,
         max_position_embeddings=settings.window,
+        initializer_range=settings.width**-0.5,  # with BERT's 0.02, a narrow reader stays at chance
     )
     return BertModel(config, add_pooling_layer=False)
