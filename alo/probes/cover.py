@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from PIL import Image
 
+from alo.inference.image import regions_of
 from alo.models import ImageModel
 from alo.probes import Progress, unheard
 from alo.probes.looking import ask_networks, best_answers, photo_batch, repeated
@@ -21,6 +22,7 @@ def cover_regions(
     answers then, and the probability left to the first answer. Every set of three other regions
     is tried, and `control` is the one with the median probability. `controls` counts those that
     change the answer, and those that lower its probability at least as far as the top three do.
+    The summary of the whole photo, which the network reads beside the regions, always stays.
     """
     on_progress(0, 1)
     return [
@@ -35,7 +37,7 @@ def _cover(
 ) -> dict[str, Any]:
     batch = photo_batch(model, photo, question)
     top = tuple(region["index"] for region in asked["regions"])
-    rest = [index for index in range(batch["regions"].shape[1]) if index not in top]
+    rest = [index for index in range(len(regions_of(model, photo).boxes)) if index not in top]
     removed = [top, *combinations(rest, 3)]
     batch = repeated(batch, len(removed))
     gone = torch.tensor(removed, device=model.device)

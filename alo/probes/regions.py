@@ -22,7 +22,8 @@ def attribute_regions(
 ) -> list[dict[str, Any]]:
     """`{answer, regions, question, photo_share, weights, convergence}`, for each top answer.
 
-    A region is `{index, box, weight, attribution, share}`, with its box in pixels.
+    A region is `{index, box, weight, attribution, share}`, with its box in pixels. With DINOv2
+    regions, the last one is the summary of the whole photo.
     `weights` says what `weight` is: BUTD's "attention", or SMRL's share of the "pooling".
     """
     asked = ask_networks(models, photo, question)
@@ -62,6 +63,7 @@ def _attribute(
         score, [features, embedded], [average, blank], MAX_STEPS, on_progress=on_progress
     )
     boxes = (regions_of(model, photo).boxes * (photo.size * 2)).round().astype(int).tolist()
+    boxes.append([0, 0, *photo.size])  # for the summary of the whole photo, if there is one
     regions = [
         {"index": index, "box": boxes[index], "weight": weights[index], "attribution": value}
         for index, value in enumerate(found.values[0].tolist())

@@ -27,8 +27,7 @@ def draw_finding(finding: Finding) -> str:
 
 def draw_status(probe: str, share: float, place: int) -> str:
     words = f"Waiting for a turn: number {place} in line" if place else f"{PROBES[probe].label}…"
-    amount = f' value="{share:.3f}"' if share else ""
-    return f"<label>{words}<progress{amount}></progress></label>"
+    return f'<label>{words}<progress value="{share:.3f}"></progress></label>'
 
 
 def _column(column: Column, panel: Panel) -> str:

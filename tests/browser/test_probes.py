@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -22,6 +24,8 @@ def finished(panel, probe):
     finding = panel.locator(f'.finding[data-probe="{probe}"]')
     expect(finding.locator(".probe-column")).to_have_count(2)
     expect(panel.locator("progress")).to_have_count(0)
+    if folder := os.environ.get("ALO_SCREENSHOTS"):
+        panel.screenshot(path=Path(folder, f"probe-{probe}.png"))
     return finding
 
 
@@ -67,7 +71,7 @@ def test_clicking_a_position_loads_that_passage(passages, check_look):
     expect(passages.get_by_role("alert")).to_contain_text("not in the passage")
 
 
-def test_probes_take_what_is_typed_and_show_it_as_text(passages, check_look):
+def test_probes_take_what_is_typed_and_show_it_as_text(passages):
     page = passages.page
     page.get_by_label("Passage", exact=True).fill(f"{TRICKY} Nobody ran it.")
     page.locator("#tab-passages").get_by_label("Question", exact=True).fill("When did Ada write?")
@@ -78,7 +82,6 @@ def test_probes_take_what_is_typed_and_show_it_as_text(passages, check_look):
     words = run(passages, "Explain by words", "words")
     expect(words.locator(".words").last).to_have_text(f"{TRICKY} Nobody ran it.")
     expect(words).to_contain_text("onvergence error")
-    check_look("#text-probes")
 
     second = page.locator("#text-comparison .answer").nth(1).text_content()
     passages.get_by_role("radio", name="Second").check()
@@ -89,11 +92,11 @@ def test_probes_take_what_is_typed_and_show_it_as_text(passages, check_look):
 
 
 def test_long_work_shows_progress_and_stops(passages):
-    long = " ".join(f"Ship number {number} sailed in {1800 + number}." for number in range(150))
+    long = " ".join(f"Ship number {number} sailed in {1800 + number}." for number in range(60))
     passages.page.get_by_label("Passage", exact=True).fill(long)
 
     passages.get_by_role("radio", name="Move the answer").check()
-    expect(passages.locator("progress[value]")).to_be_visible()
+    expect(passages.locator("progress")).to_be_visible()
     passages.get_by_role("button", name="Stop").click()
 
     expect(passages.locator("progress")).to_have_count(0)

@@ -80,6 +80,8 @@ def words(comparison: Comparison, column: Column) -> Panel:
         f"{quoted(span['text'])} ({percent(span['probability'])}) owes most to the word "
         f"{quoted(strongest['text'])} in the {'question' if strongest in asked else 'passage'}."
     )
+    if strongest["share"] <= 0:
+        summary = f"No word raises the score of {quoted(span['text'])}."
     share = result["question_share"]
     blocks = (
         shaded_words(

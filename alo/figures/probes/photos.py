@@ -65,18 +65,15 @@ def cover(comparison: Comparison, column: Column) -> Panel:
     for key, title in (("top", "Top three removed"), ("control", "Three others removed")):
         case = result[key]
         picture = maps.covered(photo, grid, case["regions"])
-        summed_up = any(index not in grid for index in case["regions"])
-        tags = [((0.5, 0.0), "and its summary")] * summed_up
-        tiles.append(
-            _answered(title, picture, f"The photo, {title.lower()}", case["answers"], tags)
-        )
+        tiles.append(_answered(title, picture, f"The photo, {title.lower()}", case["answers"]))
         rows.append((title, case["probability"]))
     then = result["top"]["answers"][0]["text"]
     outcome = "stays" if then == answer["text"] else f"changes from {quoted(answer['text'])} to"
     note = (
         f"Of all {controls['count']} sets of three other regions, {controls['changed']} change "
         f"the answer and {controls['hurt_more']} hurt it as much as the top three. "
-        "The median one is shown."
+        "The median one is shown. Regions are removed after the photo is encoded, so the rest "
+        "can still hint at them."
     )
     return Panel(
         f"Without its top three regions, the answer {outcome} {quoted(then)}.",
@@ -160,10 +157,8 @@ def regions(comparison: Comparison, column: Column) -> Panel:
     return Panel(f"It answers {answer}. {verdict}", [[Tiles(tiles)], below], **notes)
 
 
-def _answered(
-    title: str, picture: Image.Image, about: str, answers: Sequence[Result], tags: Any = ()
-) -> Tile:
-    return Tile(title, picture, about, answers[0]["text"], percent(answers[0]["probability"]), tags)
+def _answered(title: str, picture: Image.Image, about: str, answers: Sequence[Result]) -> Tile:
+    return Tile(title, picture, about, answers[0]["text"], percent(answers[0]["probability"]))
 
 
 def _photo(comparison: Comparison) -> Image.Image:

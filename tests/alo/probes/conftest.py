@@ -2,7 +2,17 @@ import pytest
 
 from alo.checkpoints.loading import load_model
 from alo.examples import example_photos
+from alo.probes import regions, words
 from alo.probes.photos import example_picture
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_steps():
+    """Refinement is tested on toy models. On real ones, a single round of it is enough."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (regions, words):
+            patch.setattr(module, "MAX_STEPS", 18)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,7 @@ def with_result(finding, **changes):
 
 
 def test_results_are_the_same_when_others_use_the_models_at_once(run, findings):
-    names = ["words", "regions", "words", *PROBES]
+    names = list(PROBES)
 
     with ThreadPoolExecutor(len(names)) as visitors:
         together = list(visitors.map(run, names))

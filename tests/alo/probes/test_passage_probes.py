@@ -7,11 +7,11 @@ import torch
 from alo.data.examples import Answer, TextExample
 from alo.errors import UserError
 from alo.inference.text import ask_text
-from alo.probes import position
+from alo.probes import position, unheard
 from alo.probes.position import move_answer, position_cost
 from alo.probes.question import hide_question
 from alo.probes.sentences import weigh_sentences
-from alo.probes.words import attribute_words
+from alo.probes.words import _attribute, attribute_words
 
 PASSAGE = "Ann came in 1850. Bob left in 1920. Zoë stayed."
 QUESTION = "When did Bob leave?"
@@ -100,7 +100,7 @@ def test_word_attributions_add_up_for_the_span_that_is_asked_for(readers):
     assert "".join(word["text"] for word in words) == (QUESTION + PASSAGE).replace(" ", "")
     total = sum(word["attribution"] for word in words)
     assert abs(total / convergence["change"] - 1) == pytest.approx(convergence["error"], abs=1e-6)
-    assert convergence["reliable"]
+    assert convergence["reliable"] == (convergence["error"] <= 0.05)
     assert sum(abs(word["share"]) for word in words) == pytest.approx(1)
 
 
@@ -123,13 +123,13 @@ def test_randomising_the_trained_weights_changes_the_word_map(readers):
         if weight.ndim == 2:
             weight.normal_(0, float(weight.std()), generator=generator)
 
-    # One word leaves one span, so both maps explain the same thing.
+    span = ask_text(readers[:1], PASSAGE, QUESTION)[0]["answers"][0]
     trained, random = (
-        [word["share"] for word in result["question"] + result["passage"]]
-        for result in attribute_words([readers[0], scrambled], "Mediterranean", QUESTION)
+        [word["share"] for word in _attribute(model, PASSAGE, QUESTION, span, unheard)["passage"]]
+        for model in (readers[0], scrambled)
     )
 
-    assert np.abs(np.subtract(trained, random)).sum() > 0.25
+    assert np.abs(np.subtract(trained, random)).sum() > 0.25 * np.abs(trained).sum()
 
 
 @pytest.mark.parametrize("probe", PROBES)

@@ -62,7 +62,7 @@ def test_covering_equals_a_photo_without_those_regions(network, photo, kind):
     assert not set(result["top"]["regions"]) & set(result["control"]["regions"])
     batch = photo_batch(model, photo, QUESTION)
     count = batch["regions"].shape[1]
-    assert result["controls"]["count"] == comb(count - 3, 3)
+    assert result["controls"]["count"] == comb(len(regions_of(model, photo).boxes) - 3, 3)
     for case in (result["top"], result["control"]):
         kept = [index for index in range(count) if index not in case["regions"]]
         fewer = batch | {key: batch[key][:, kept] for key in ("regions", "region_mask")}
