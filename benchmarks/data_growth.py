@@ -60,7 +60,7 @@ def squad(rows: int) -> Files:
 
 
 def long_passage(rows: int) -> Files:
-    """One passage grows, under 50 questions. Every offset is wrong, and every answer's letter case."""
+    """One passage grows, under 50 questions. Every answer's offset and case are wrong."""
     asked = [_qa(n, f"crate{n}", 0) for n in range(0, rows, max(rows // 50, 1))]
     return _squad([("".join(map(passage, range(rows))), asked)])
 

@@ -11,7 +11,7 @@ from alo.data.question_types import NUMBER_WORDS, keyword
 def recognises(source: Source) -> bool:
     first = source.first
     return (
-        first.keys() >= {"image_id", "question", "answer", "question_type"}
+        first.keys() >= {"image_id", "answer", "question_type"}
         and not first.keys() & {"id", "question_id"}  # ids of a user's own must be kept
         and first["question_type"] in ("object", "number", "color", "location")
     )

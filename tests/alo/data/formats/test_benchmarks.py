@@ -134,6 +134,7 @@ def test_joined_files_never_share_an_id(saved):
         ("```json\n{}\n```", "line 1, column 1 .a code fence"),
         ('{"data": [1,\n]}', "(?i)line .*comma"),
         ("{“data”: []}", "column 2 .JSON needs straight double quotes"),
+        ([{"image_id": 7, "answer": "two", "question_type": "number"}, COCOQA], "no 'question'"),
         ("[" * 100_000, "nests too deeply"),
         ({"q1": "rye"}, r"no known layout \(fields of its first record: q1\)"),
         (squad(RYE, {"id": "q2", "answers": []}), "no 'question' field after question q1"),
