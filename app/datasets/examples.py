@@ -72,9 +72,10 @@ def _row(review: Review, row: Row) -> str:
         where = f"sentence {row.groups['sentence']}" if row.expected else ""
     else:
         where = " · ".join(filter(None, [row.subject, row.groups["rarity"]]))
+    measure = "F1&nbsp;" if review.task == "text" else ""
     answers = "".join(
         f'<td data-side="{side}" data-correct="{str(score >= RIGHT_FROM).lower()}">'
-        f"{_clipped(answer)} <small>{score:.0f}</small></td>"
+        f"{_clipped(answer)} <small>{measure}{score:.0f}</small></td>"
         for side, answer, score in zip(review.sides, row.answers, row.scores, strict=False)
     )
     return (

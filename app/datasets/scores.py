@@ -32,7 +32,7 @@ def draw_scores(review: Review, chosen: Group | None = None) -> str:
         for one, side, score in zip(review.entrants, review.sides, whole.scores, strict=False)
     )
     notes = {
-        "sentence": "A model that goes by position is dark only where its training answers lay.",
+        "sentence": "A model that goes by position scores well only where its training answers lay.",
         "rarity": escape(review.material.rarity_note),
     }
     cards = "".join(
@@ -70,10 +70,11 @@ def _table(review: Review, key: str, parts: Sequence[Part], chosen: Group | None
     else:
         heads = [_model(review, place, side) for place, side in enumerate(review.sides)]
         rows = [(g, [_cell(p, 0), _cell(p, 1)]) for g, p in zip(groups, parts, strict=True)]
+    corner = "Answer in sentence" if key == "sentence" else ""
     head = "".join(f'<th scope="col">{one}</th>' for one in heads)
     body = "".join(f'<tr><th scope="row">{one}</th>{"".join(cells)}</tr>' for one, cells in rows)
     return (
-        f'<table class="heat" data-key="{key}"><thead><tr><td></td>{head}</tr></thead>'
+        f'<table class="heat" data-key="{key}"><thead><tr><td>{corner}</td>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table>"
     )
 

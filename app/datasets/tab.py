@@ -97,7 +97,7 @@ class Tab:
                 "Upload a data set", file_count="multiple", variant="primary", **small
             )
         self.reading = section("", "reading")
-        self.audit = section(draw_count("Reading…"), "audit")
+        self.audit = section('<p role="status">Reading the sample…</p>', "audit")
         files = download_buttons("alo-audit", {"json": _audit_record}, [self.key])
         files.elem_id = "sets-audit-files"
 
