@@ -47,6 +47,7 @@ def _read_config(path: str) -> dict[str, Any]:
     for name in (*chosen, "preset", "method"):
         if isinstance(values.get(name), str):
             values[name] = values[name].strip().lower()
+    Settings(task=values.get("task", "text"))  # names a wrong task, before a preset is sought
     if "alo" in values:  # the flag, as people write it in a file
         if not isinstance(on := values.pop("alo"), bool) or "arm" in values:
             raise UserError("In --config, set either alo, to true or false, or arm.")

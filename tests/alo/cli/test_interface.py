@@ -1,6 +1,7 @@
 """The commands and JSON shapes that other people's scripts rely on."""
 
 import csv
+import io
 import json
 import signal
 import subprocess
@@ -214,6 +215,14 @@ def test_a_mistake_is_one_line_and_status_2_and_changes_no_file(
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_output_survives_a_terminal_without_unicode(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "--help"])
+    assert rb"largest \u03b3" in sys.stdout.buffer.getvalue()
+
+
 def test_python_m_alo_and_the_installed_name_are_one_program():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "alo", "train", "--out", "run"],
@@ -250,6 +259,7 @@ def test_flags_override_a_settings_file_however_it_is_typed(alo, name, text):
     [
         ("epoch = 2", "Did you mean 'epochs'"),
         ('alo = "false"', "true or false"),
+        ('task = "texts"', "not 'texts'"),
         ("batch = 1.5", "whole number"),
         ("format_version = 2", "newer format"),
     ],

@@ -72,7 +72,7 @@ def test_a_folder_in_use_is_never_overwritten(state, tmp_path):
     with pytest.raises(UserError, match="is not empty") as refusal:
         start(SETTINGS, tmp_path)
     assert ("--resume" in str(refusal.value)) == (state == "unfinished")
-    with pytest.raises(UserError, match="is not empty|started with --seed 1, not 2"):
+    with pytest.raises(UserError, match=r"is not empty|started with --seed 1, not 2"):
         start(SETTINGS.but(seed=2), tmp_path, resume=True)
     assert contents(tmp_path) == before
 
