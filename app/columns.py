@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import gradio as gr
@@ -58,7 +59,8 @@ class Columns:
             {"png": self._figure, "svg": self._figure, "json": self._record},
             [self.shown, own_models],
         )
-        self.compare_on([self.request.change, question.submit, *picker.on_pick])
+        for on_pick in picker.on_pick:
+            on_pick(again, None, self.request, show_progress="hidden", concurrency_limit=8)
 
     def read(
         self, subject: str, question: str, left: str, right: str, own: models.OwnModels
@@ -74,16 +76,17 @@ class Columns:
         )
 
     def compare_on(self, triggers: Sequence[Callable[..., Any]]) -> None:
-        for trigger in triggers:
-            trigger(
-                self._draw,
-                self.inputs,
-                [self._view, self.shown],
-                show_progress="hidden",
-                trigger_mode="always_last",
-                concurrency_id="compare",
-                concurrency_limit=limits.OPEN_COMPARISONS,
-            )
+        """Call it once: with one listener, an earlier comparison never lands on a later one."""
+        gr.on(
+            [self.request.change, self.question.submit, *triggers],
+            self._draw,
+            self.inputs,
+            [self._view, self.shown],
+            show_progress="hidden",
+            trigger_mode="always_last",
+            concurrency_id="compare",
+            concurrency_limit=limits.OPEN_COMPARISONS,
+        )
 
     def _check(self, subject: str | None, question: str | None) -> None:
         if self.task == "text":
@@ -93,8 +96,12 @@ class Columns:
     def _draw(self, *values: Any) -> Iterator[tuple[Any, Any]]:
         try:
             self._check(*values[:2])
-            for progress in warmup.waiting(self.task):
-                yield draw_progress(progress.trunk, progress.done_bytes, progress.total_bytes), None
+            notices = (
+                draw_progress(now.trunk, now.done_bytes, now.total_bytes)
+                for now in warmup.waiting(self.task)
+            )
+            for notice, _ in groupby(notices):  # the browser redraws for each one that is sent
+                yield notice, None
             page, shown = draw_comparison(self._compare(*values)), values[:4]
         except MissingTrunkError as error:
             page, shown = draw_notice(f"{error} The Train and Evidence tabs work without it."), None

@@ -57,6 +57,7 @@ def launch(
         where = f"{host}, port {port}" if port else host
         raise UserError(f"Cannot listen on {where}. Try another --port or --host.") from None
     page.share = False  # the tunnel stays open, but scripts come from here and not from a CDN
+    _settle_states(page)
     warmup.start()
     return page
 
@@ -76,6 +77,13 @@ def serve(**options: Any) -> dict[str, Any]:
         print("ALO Lab is at", " and ".join(filter(None, addresses.values())), flush=True)
         page.block_thread()
     return addresses
+
+
+def _settle_states(page: gr.Blocks) -> None:
+    """The browser knows a State as undefined, then as null, and would call that a `change`."""
+    for component in page.config["components"]:
+        if component["type"] == "state":
+            component["props"]["value"] = None
 
 
 def _password_check(password: str) -> Callable[[str, str], bool]:

@@ -42,6 +42,7 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
         for column, body in zip(columns, bodies, strict=True)
     )
     expected = comparison.expected and f"<p>Right answer: <b>{escape(comparison.expected)}</b></p>"
+    unlike = len({column.title for column in columns}) > 1
     notes = [_legend(comparison)]
     if cards:
         on_vqa = any("VQA" in labels.data_name(column.manifest) for column in columns)
@@ -49,7 +50,7 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
     return (
         f'<div class="comparison"><div class="asked" aria-live="polite">'
         f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}</div>"
-        f'<div class="model-columns">{sections}</div>'
+        f'<div class="model-columns{" unlike" * unlike}">{sections}</div>'
         f'<div class="footnotes">{"".join(f"<p>{note}</p>" for note in notes if note)}</div></div>'
     )
 

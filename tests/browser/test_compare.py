@@ -1,9 +1,11 @@
-"""The Passages and Photos tabs, with the shipped checkpoints."""
+"""The Passages and Photos tabs, with the shipped checkpoints.
+
+Opening a page is slow, so each test follows one visitor a long way.
+"""
 
 import io
 import json
 
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -36,21 +38,9 @@ def upload(page, name, content):
     chooser.value.set_files({"name": name, "mimeType": "image/jpeg", "buffer": content})
 
 
-@pytest.fixture
-def passages(page, server):
+def test_the_page_opens_on_a_comparison_to_download_and_vary(page, server, check_look):
     page.goto(server.url)
-    expect(page.locator("#text-comparison .model-column")).to_have_count(2)
-    return page.locator("#tab-passages")
-
-
-@pytest.fixture
-def photos(visit):
-    page = visit("photos")
-    expect(page.locator("#image-comparison .model-column")).to_have_count(2)
-    return page.locator("#tab-photos")
-
-
-def test_the_page_opens_on_a_finished_comparison(passages, check_look):
+    passages = page.locator("#tab-passages")
     first = next(iter(example_passages().values()))
     view = passages.locator("#text-comparison")
 
@@ -69,12 +59,9 @@ def test_the_page_opens_on_a_finished_comparison(passages, check_look):
     assert answers == view.locator(".answer").all_text_contents()
     assert Image.open(io.BytesIO(saved(passages, "PNG"))).size == (1920, 1080)
     assert first.question in saved(passages, "SVG").decode()
+    expect(page.locator("#image-comparison .comparison")).to_have_count(0)  # nobody asked for it
 
-
-def test_examples_twins_and_any_two_models_can_be_picked(passages):
-    view = passages.locator("#text-comparison")
     titles = view.locator("header p")
-
     pick(passages, "Example", "Planets: answer in sentence 3")
     expect(view.locator(".asked")).to_contain_text("Venus")
     pick(passages, "Method", "Learned-Mixin")
@@ -89,8 +76,11 @@ def test_examples_twins_and_any_two_models_can_be_picked(passages):
     expect(view.locator("h3")).to_have_text(["Baseline", "With ALO"])
 
 
-def test_text_shows_as_typed_and_a_refusal_keeps_it(passages):
-    view = passages.locator("#text-comparison")
+def test_a_faulty_link_opens_text_shows_as_typed_and_a_refusal_keeps_it(page, visit):
+    visit("passages", left="../runs/mine", question="Where does it run?")
+    passages, view = page.locator("#tab-passages"), page.locator("#text-comparison")
+    expect(page.get_by_text("This page does not offer")).to_be_visible()
+    expect(view.locator("h2")).to_have_text("Where does it run?")
     passage = f"👩‍🚀 Cafe\u0301 {TRICKY}. 東京は大きい。 שלום עולם. Dr. Lee paid $3.50."
 
     ask(passages, "   ", passage)
@@ -103,19 +93,14 @@ def test_text_shows_as_typed_and_a_refusal_keeps_it(passages):
     assert "".join(column.locator(".sentence").all_text_contents()) == passage
     expect(column.locator(".sentence").last).to_have_text("Dr. Lee paid $3.50.")
 
-    ask(passages, "What?", "word " * 100_000)
+    ask(passages, "What?", "word " * 12_001)
     expect(view.get_by_role("alert")).to_contain_text("characters")
 
 
-def test_a_link_to_a_model_that_is_not_shipped_opens_with_a_note(page, visit):
-    visit("passages", left="../runs/mine", question="Where does it run?")
-
-    expect(page.get_by_text("This page does not offer")).to_be_visible()
-    expect(page.locator("#text-comparison h2")).to_have_text("Where does it run?")
-
-
-def test_a_photo_is_picked_and_asked_about(photos, check_look):
+def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
+    photos = visit("photos").locator("#tab-photos")
     view, coffee = photos.locator("#image-comparison"), example_photos()["coffee"]
+    expect(view.locator(".model-column")).to_have_count(2)
 
     photos.get_by_role("button", name=coffee.description).click()
     expect(view.locator("h2")).to_have_text(coffee.questions[0])
@@ -131,9 +116,7 @@ def test_a_photo_is_picked_and_asked_about(photos, check_look):
     check_look("#tab-photos")
     assert coffee.credit in saved(photos, "SVG").decode()
 
-
-def test_an_upload_is_turned_once_and_a_file_that_is_no_photo_loses_nothing(page, photos):
-    view, file, tags = photos.locator("#image-comparison"), io.BytesIO(), Image.Exif()
+    file, tags = io.BytesIO(), Image.Exif()
     tags[0x0112] = 6  # a quarter turn
     Image.open(example_photos()["rocket"].path).resize((2000, 1000)).save(file, "JPEG", exif=tags)
 

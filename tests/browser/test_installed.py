@@ -1,19 +1,23 @@
 """The app away from the checkout: installed from its wheel, and copied as to a Space."""
 
+import json
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
 import venv
 from importlib.metadata import distribution
 from pathlib import Path
+from types import SimpleNamespace
 
+import httpx
 import pytest
-from gradio_client import Client, handle_file
 from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from alo.examples import example_photos
+from alo.features.trunks import TEXT_TRUNK
 from alo.hosting.files import project_root, published_files
 
 ROOT = project_root()
@@ -46,11 +50,9 @@ def required_distributions():
     return found.values()
 
 
-@pytest.fixture
-def environment(tmp_path):
+def new_environment(folder):
     """A new environment with what `requirements.txt` needs and nothing else: no test tools and
     no checkout. Its packages are links to the installed ones, so torch is not fetched again."""
-    folder = tmp_path / "environment"
     venv.create(folder, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
     for one in required_distributions():
@@ -58,7 +60,7 @@ def environment(tmp_path):
         for top in tops - {"..", "__pycache__"}:
             if not (packages / top).is_symlink():
                 (packages / top).symlink_to(one.locate_file(top))
-    return folder
+    return folder / "bin" / "python"
 
 
 def files_in(folder):
@@ -66,42 +68,84 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.stat().st_size for path in found}
 
 
-def test_the_wheel_runs_the_app_and_answers_a_passage_and_a_photo(
-    environment, tmp_path, start_server, page
-):
-    python, home = environment / "bin" / "python", tmp_path / "home"
-    home.mkdir()
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, cwd=ROOT)
-    pip_install(python, *tmp_path.glob("alo_lab-*.whl"), cwd=home)
-    (packages,) = environment.glob("lib/*/site-packages")
-    added = {path.name.split("-")[0] for path in packages.iterdir() if not path.is_symlink()}
-    assert added == {"alo", "alo_lab"}
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The wheel's `alo` package, in an environment of its own."""
+    folder = tmp_path_factory.mktemp("wheel")
+    python = new_environment(folder)
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, cwd=ROOT)
+    pip_install(python, "--no-deps", *folder.glob("alo_lab-*.whl"), cwd=folder)
+    (package,) = folder.glob("lib/*/site-packages/alo")
+    return SimpleNamespace(python=python, package=package, files=files_in(package))
+
+
+@pytest.fixture
+def no_hub(tmp_path):
+    with socket.socket() as deaf:  # bound but not listening, so it refuses every connection
+        deaf.bind(("127.0.0.1", 0))
+        empty = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "ALO_TRUNKS"), str(tmp_path))
+        yield empty | {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+
+
+def test_the_wheel_holds_everything_under_one_name(installed):
+    added = [path.name for path in installed.package.parent.iterdir() if not path.is_symlink()]
+
+    assert {name.split("-")[0] for name in added} == {"alo", "alo_lab"}
     for name in ("app", "assets", "models"):
-        assert files_in(packages / "alo" / "_shipped" / name) == files_in(ROOT / name)
-    before = files_in(packages / "alo")
+        assert files_in(installed.package / "_shipped" / name) == files_in(ROOT / name)
 
-    script = "import sys; from alo import AdaptiveLooseLoss; print(*sys.modules)"
-    assert not {"gradio", "transformers"} & set(run(python, "-c", script, cwd=home).split())
 
-    server = start_server(command=(environment / "bin" / "alo", "serve"), cwd=home)
-    page.goto(server.url)
-    expect(page.locator("#text-comparison .bars li")).to_have_count(6)
-    client = Client(server.url, verbose=False, analytics_enabled=False)
-    photo = handle_file(example_photos()["cat"].path)
-    seen = client.predict(photo, "What animal is this?", api_name="/compare_image")
-    client.close()
-    assert len(seen["alo"]["answers"]) == len(seen["alo"]["regions"]) == 3
+ASK_BOTH = """
+import sys
+from alo import AdaptiveLooseLoss
+assert not {"gradio", "transformers"} & set(sys.modules)
+from alo.cli import main
+ask = ["ask", "--json", "--question", "What is it?", "--model"]
+assert main([*ask, "text-plain-k1", "--passage-file", "passage.txt"]) == 0
+assert main([*ask, "image-butd-plain-shifted", "--image", sys.argv[1]]) == 0
+"""
 
+
+def test_the_wheel_answers_a_passage_and_a_photo(installed, tmp_path):
+    (tmp_path / "passage.txt").write_text(PASSAGE, "utf-8")
+
+    printed = run(installed.python, "-c", ASK_BOTH, example_photos()["cat"].path, cwd=tmp_path)
+
+    read, seen = map(json.loads, printed.splitlines())
+    best = read["answers"][0]
+    assert best["text"] == PASSAGE[best["start"] : best["end"]]
+    assert len(seen["answers"]) == len(seen["regions"]) == 3
+    assert files_in(installed.package) == installed.files
+
+
+def test_the_wheel_serves_a_room_with_a_password_no_hub_and_no_trunk(
+    installed, no_hub, start_server, page, tmp_path
+):
+    command = (installed.python.with_name("alo"), "serve")
+    server = start_server("--password", "sésame", command=command, cwd=tmp_path, env=no_hub)
+    assert httpx.get(f"{server.url}/config").status_code == 401
+    wrong = httpx.post(f"{server.url}/login", data={"username": "a", "password": "sesame"})
+    assert wrong.status_code == 400
+    page.request.post(f"{server.url}/login", form={"username": "a", "password": "sésame"})
+
+    page.goto(f"{server.url}/?train_steps=6")
+    expect(page.locator("#text-comparison")).to_contain_text(f"{TEXT_TRUNK} is not on this machine")
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#train-data .shares").first).to_be_visible()
+    page.locator("#tab-train").get_by_role("button", name="Train", exact=True).click()
+    expect(page.locator('.run-status[data-state="finished"]')).to_be_visible()
+
+    page.goto("about:blank")
     server.stop()
-    assert files_in(packages / "alo") == before
-    assert not files_in(home)
+    assert "Traceback" not in server.log.read_text("utf-8")
+    assert files_in(installed.package) == installed.files
     assert not list(server.temporary.glob("alo-*")), "visitors' files outlive the server"
 
 
 def test_the_published_files_run_as_a_space_and_open_another_servers_link(
-    environment, tmp_path, start_server, server, visit, page
+    tmp_path, start_server, server, visit, page
 ):
-    python, space = environment / "bin" / "python", tmp_path / "space"
+    python, space = new_environment(tmp_path / "environment"), tmp_path / "space"
     files = published_files(ROOT)
     space.mkdir()
     shutil.copy(files["requirements.txt"], space)  # a Space installs it before the rest is there
