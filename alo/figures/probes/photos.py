@@ -51,7 +51,7 @@ def blind(comparison: Comparison, column: Column) -> Panel:
     if training := result["training"]:
         kind = training["question_type"]
         opening = "with no common opening" if kind == OTHER_WORDING else f"that start “{kind}”"
-        note = f"It was trained on {training['count']:,} questions {opening}."
+        note = f"Training questions {opening}: {training['count']:,}."
         rows = [(one["text"], one["share"]) for one in training["answers"]]
         bars += [Bars("Training answers", rows, "grey")] * bool(rows)
     return Panel(summary, [[Tiles(tiles)], bars], note)
@@ -136,7 +136,7 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         verdict = f"{weights} and attribution agree on region A."
     else:
         verdict = (
-            f"They disagree: {weights.lower()} favours region A, but {best} does most for it, "
+            f"The maps disagree: {weights.lower()} favours region A, but {best} does most for it, "
             f"and A ranks {place} of {len(by_share)}."
         )
     share, asked = result["photo_share"], result["question"]

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MARGIN, _GUTTER, _GAP = 40, 44, 14
-_HEADING, _BAR = 20, 26  # heights
+_HEADING, _PICTURE = 20, 165  # heights; a chart or a row of photos gets at least the second
+_BAR = 2.2  # the height of a row of bars, in font sizes
 _GREY = "#8A94A3"
 
 
@@ -65,12 +66,12 @@ def _header(canvas: Canvas, column: Column, area: Area) -> str:
 def _rows(canvas: Canvas, panel: Panel, area: Area, colour: str) -> None:
     """Bars and words take what they need. Charts and photos share the rest."""
     room = area.height - _GAP * (len(panel.rows) - 1)
-    for size in (15, 13, 11, 9, 7, 5):
+    for size in (16, 14, 12, 10, 8, 6, 5):
         needs = [
             max(_need(block, size, area.across(len(row), _GAP)[0].width) for block in row)
             for row in panel.rows
         ]
-        if sum(need or 120 for need in needs) <= room:
+        if sum(need or _PICTURE for need in needs) <= room:
             break
     spare, y = (room - sum(needs)) / max(needs.count(0), 1), area.y
     for row, need in zip(panel.rows, needs, strict=True):
@@ -78,7 +79,7 @@ def _rows(canvas: Canvas, panel: Panel, area: Area, colour: str) -> None:
         used = need
         for block, place in zip(row, places, strict=True):
             if isinstance(block, Bars):
-                _bars(canvas, block, place, colour)
+                _bars(canvas, block, place, colour, size)
             elif isinstance(block, Words):
                 _words(canvas, block, place, colour, size)
             elif isinstance(block, Tiles):
@@ -91,7 +92,7 @@ def _rows(canvas: Canvas, panel: Panel, area: Area, colour: str) -> None:
 
 def _need(block: Block, size: float, width: float) -> float:
     if isinstance(block, Bars):
-        return _HEADING + _BAR * len(block.rows)
+        return _HEADING + _BAR * size * len(block.rows)
     if isinstance(block, Words):
         return _HEADING + (_flow(block.words, size, width)[-1][0] + 1) * 1.6 * size
     return 0
@@ -105,16 +106,18 @@ def _heading(canvas: Canvas, text: str, area: Area) -> None:
     canvas.write(area.x, area.y + 7, fit(text, 11, area.width), 11, MUTED)
 
 
-def _bars(canvas: Canvas, bars: Bars, area: Area, colour: str) -> None:
+def _bars(canvas: Canvas, bars: Bars, area: Area, colour: str, size: float) -> None:
     _heading(canvas, bars.heading, area)
     right = area.x + area.width
     for row, (label, share) in enumerate(bars.rows):
-        y, note = area.y + _HEADING + row * _BAR, "".join(bars.notes[row : row + 1])
-        canvas.write(area.x, y + 6, fit(label, 12, area.width - 54 - text_width(note, 10)), 12)
-        canvas.write(right - 46, y + 6, note, 10, MUTED, ha="right")
-        canvas.write(right, y + 6, labels.percent(share), 12, ha="right")
-        canvas.box(Area(area.x, y + 15, area.width, 5), RULE)
-        canvas.box(Area(area.x, y + 15, area.width * share, 5), *_paint(bars.tone, colour))
+        y, note = area.y + _HEADING + (row * _BAR + 0.5) * size, "".join(bars.notes[row : row + 1])
+        room = area.width - 4.2 * size - text_width(note, 10)
+        canvas.write(area.x, y, fit(label, size, room), size)
+        canvas.write(right - 3.8 * size, y, note, 10, MUTED, ha="right")
+        canvas.write(right, y, labels.percent(share), size, ha="right")
+        track = Area(area.x, y + 0.75 * size, area.width, 0.45 * size)
+        canvas.box(track, RULE)
+        canvas.box(track._replace(width=area.width * share), *_paint(bars.tone, colour))
 
 
 def _chart(canvas: Canvas, chart: Chart, area: Area, colour: str) -> None:
@@ -176,7 +179,7 @@ def _words(canvas: Canvas, block: Words, area: Area, colour: str, size: float) -
     _heading(canvas, block.heading, area)
     for line, offset, length, word in _flow(block.words, size, area.width):
         x, y = area.x + offset, area.y + _HEADING + (line + 0.5) * 1.6 * size
-        shade = Area(x - 1, y - 0.65 * size, length + 2, 1.3 * size)
+        shade = Area(x, y - 0.65 * size, length, 1.3 * size)
         canvas.box(shade, colour if word.strength > 0 else _GREY, 0.6 * abs(word.strength))
         if word.against:
             canvas.box(Area(x, y + 0.55 * size, length, size / 12), INK)
