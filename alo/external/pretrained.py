@@ -50,9 +50,13 @@ def read_network(folder: Path, name: str, device: str) -> Any:
 
 def read_tokenizer(folder: Path, name: str, vocabulary_size: int) -> Tokenizer:
     """Without its files, transformers makes one that knows only the special tokens."""
-    tokenizer = load_tokenizer(str(folder))
+    unfit = UserError(f"{name} lacks a tokenizer that fits it. Save its tokenizer.json with it.")
+    try:
+        tokenizer = load_tokenizer.__wrapped__(str(folder))  # uncached: the folder may be mended
+    except Exception:  # the tokenizers library raises a bare Exception for a damaged file
+        raise unfit from None
     if not vocabulary_size / 2 < tokenizer.get_vocab_size() <= vocabulary_size:
-        raise UserError(f"{name} lacks a tokenizer that fits it. Save its tokenizer.json with it.")
+        raise unfit
     return tokenizer
 
 

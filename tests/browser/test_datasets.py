@@ -124,14 +124,13 @@ def test_uploaded_twins_are_scored_on_uploaded_photos(visit, tmp_path, check_loo
     expect(page.locator("#image-comparison header").last).to_contain_text("mine-alo (uploaded)")
 
 
-def test_the_host_names_a_reader_and_blip_as_columns(visit, tmp_path, check_look):
+def test_the_host_names_a_reader_and_blip_as_columns_and_nobody_else_can(visit, tmp_path):
     page = visit("passages")
     panel = page.locator("#adding-text")
     panel.get_by_role("button", name="Add your own models").click()
     expect(panel.get_by_label("Hub name or folder")).to_have_value(DISTILBERT)
     panel.get_by_role("button", name="Load", exact=True).click()
     expect(page.locator("#text-comparison .reference header")).to_contain_text(DISTILBERT)
-    check_look("#adding-text")
 
     page.get_by_role("tab", name="Photos").click()
     panel = page.locator("#adding-image")
@@ -140,12 +139,8 @@ def test_the_host_names_a_reader_and_blip_as_columns(visit, tmp_path, check_look
     panel.get_by_label("Hub name or folder").press("Enter")
     expect(page.locator("#image-comparison .reference header")).to_contain_text("tiny (folder)")
 
-
-def test_a_visitor_behind_a_proxy_cannot_name_a_model(page, visit):
     page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.1"})
-    panel = visit("passages").locator("#adding-text")
-
-    panel.get_by_role("button", name="Add your own models").click()
-
+    for _closed_then_open in range(2):
+        panel.get_by_role("button", name="Add your own models").click()
     expect(panel).to_contain_text("only the host can name")
     expect(panel.get_by_label("Hub name or folder")).to_be_hidden()

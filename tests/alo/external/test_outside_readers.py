@@ -116,13 +116,17 @@ def test_an_encoder_without_a_head_is_refused(tmp_path):
         ("tokenizer.json", None, "tokenizer"),
     ],
 )
-def test_a_damaged_checkpoint_names_the_cause(folder, file, content, cause):
+def test_a_damaged_checkpoint_names_the_cause_and_loads_once_mended(
+    saved, folder, file, content, cause
+):
     (folder / file).unlink()
     if content:
         (folder / file).write_bytes(content)
 
     with pytest.raises(UserError, match=cause):
         load_model(folder)
+    shutil.copy(saved / file, folder)
+    assert load_model(folder).manifest["name"] == "reader"
 
 
 def test_it_is_loaded_once_and_again_when_its_weights_change(folder):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -115,7 +116,8 @@ def test_the_csv_holds_no_formula_and_reads_back_as_a_data_set(tmp_path):
 
     last = list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))[-1]
     assert (last["question"], last["left_answer"]) == ("'=SUM(A1) <b>?", "'=A1")
-    assert read_dataset(tmp_path / "out.csv").examples == review.material.dataset.examples
+    back = read_dataset(tmp_path / "out.csv").examples
+    assert [replace(one, article="") for one in back] == review.material.dataset.examples
 
 
 def test_the_record_and_the_figure_show_the_same_scores():

@@ -63,7 +63,7 @@ def test_truncated_weights_are_refused(path):
         ({"trunk_fingerprints": {}}, {}, "different trunk"),
         ({}, {"trunk": "someone/else"}, "not allowed"),
         ({}, {"width": 100_000}, "too large"),
-        ({"metrics": {"id": {"count": 1, "score": "<b>"}}}, {}, "metrics.id.score"),
+        ({"metrics": {"id": {"count": 1, "score": 1, "name": 5}}}, {}, "metrics.id.name"),
         ({"mean_gamma": float("nan")}, {}, "mean_gamma"),
         ({"priors": {"sentences": "first"}}, {}, "priors.sentences"),
         ({"priors": {"question_types": {"is": {"no": 1}}}}, {}, "priors"),
