@@ -17,7 +17,7 @@ from alo.data.photo_folder import find_photos
 from alo.data.photos import open_photo
 from alo.data.uploads import read_upload
 from alo.errors import UserError
-from alo.inference.limits import MAX_PASSAGE_CHARACTERS
+from alo.inference.limits import MAX_PASSAGE_CHARACTERS, MAX_QUESTION_CHARACTERS
 from alo.review.rarity import RULE, with_rarity
 from alo.settings import Settings
 from alo.storage import fingerprint
@@ -29,8 +29,8 @@ _SAMPLES = {
         "Generated passages",
         120,
         0.3,
-        "Four made-up facts about one person, with the answer in the first sentence more often "
-        "than in any other. They are far simpler than what the shipped models learned from.",
+        "Made-up facts, with the answer in the first sentence more often than in any other. "
+        "They are far simpler than what the shipped models learned from.",
     ),
     "image": (
         "Generated pictures",
@@ -55,6 +55,10 @@ def from_dataset(dataset: Dataset, photos: str | Path | None = None) -> Material
     if dataset.task == "text":
         return Material(dataset)
     paths = find_photos(photos or ".", (one.image_id for one in dataset.examples))
+    # A photo that the file names in two ways is still one photo, and one draw for an interval.
+    ids = {path: image_id for image_id, path in reversed(paths.items())}
+    examples = [replace(one, image_id=ids[paths[one.image_id]]) for one in dataset.examples]
+    dataset = replace(dataset, examples=examples)
 
     def picture(image_id: str) -> Image.Image:
         try:
@@ -76,18 +80,14 @@ def from_upload(
     with ExitStack() as tidying:
         tidying.callback(shutil.rmtree, scratch, ignore_errors=True)
         dataset, photos = read_upload(paths, scratch, max_rows, max_bytes)
+        _check_lengths(dataset, "question", MAX_QUESTION_CHARACTERS)
         size = _BYTES_A_QUESTION * len(dataset.examples)
         if photos:
             size += sum(path.stat().st_size for path in photos.rglob("*"))
             material = replace(from_dataset(dataset, photos), size=size)
             weakref.finalize(material.picture, tidying.pop_all().close)
             return material
-    longest = max(dataset.examples, key=lambda one: len(one.passage))
-    if len(longest.passage) > max_passage:
-        raise UserError(
-            f"The passage of question {longest.id} has {len(longest.passage):,} characters, and "
-            f"the limit is {max_passage:,}. Shorten it, or leave it out."
-        )
+    _check_lengths(dataset, "passage", max_passage)
     size += sum(map(sys.getsizeof, {one.passage for one in dataset.examples}))
     return Material(dataset, size=size)
 
@@ -106,6 +106,16 @@ def sample(task: Task) -> Material:
     if task == "text":
         return Material(dataset, about=about)
     return _ranked(Material(dataset, lambda image_id: draw_scene(world.scenes[image_id], 2), about))
+
+
+def _check_lengths(dataset: Dataset, part: str, limit: int) -> None:
+    """Every row has to open in the comparison view."""
+    for one in dataset.examples:
+        if (length := len(getattr(one, part))) > limit:
+            raise UserError(
+                f"The {part} with the id {one.id} has {length:,} characters, and the limit is "
+                f"{limit:,}. Shorten it, or leave it out."
+            )
 
 
 def _ranked(material: Material) -> Material:

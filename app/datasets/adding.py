@@ -23,7 +23,7 @@ _SUGGESTED = {
     "image": "Salesforce/blip-vqa-base",
 }
 _KINDS = {
-    "text": "Any extractive reader can be a column and be probed. This one has 260 MB.",
+    "text": "Any extractive reader can be a column and be probed. DistilBERT is 260 MB.",
     "image": "BLIP (1.5 GB) is a reference for answers and the blind test. It gets no score.",
 }
 _TABS = {"text": "passages", "image": "photos"}

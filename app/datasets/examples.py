@@ -71,11 +71,11 @@ def _row(review: Review, row: Row) -> str:
     if review.task == "text":
         where = f"sentence {row.groups['sentence']}" if row.expected else ""
     else:
-        where = " · ".join(filter(None, [row.subject, row.groups["rarity"]]))
-    measure = "F1&nbsp;" if review.task == "text" else ""
+        where = " · ".join(filter(None, [f"photo {row.subject}", row.groups["rarity"]]))
+    measure = "F1&nbsp;{:.0f}" if review.task == "text" else "{:.0f}%"
     answers = "".join(
         f'<td data-side="{side}" data-correct="{str(score >= RIGHT_FROM).lower()}">'
-        f"{_clipped(answer)} <small>{measure}{score:.0f}</small></td>"
+        f"{_clipped(answer)} <small>{measure.format(score)}</small></td>"
         for side, answer, score in zip(review.sides, row.answers, row.scores, strict=False)
     )
     return (

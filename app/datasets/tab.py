@@ -67,7 +67,8 @@ class Tab:
         picks = [side for one in self.pickers.values() for side in (one.left, one.right)]
         inputs = [self.key, self.amount, self.splits, hub.own_models, *picks]
         shown = self._run_outputs
-        self.score.click(self._score, inputs, shown, concurrency_limit=32, **_QUIETLY)
+        scoring = self.score.click(self._score, inputs, shown, concurrency_limit=32, **_QUIETLY)
+        scoring.failure(lambda: self._running(False, ""), None, shown, **_QUIETLY)
         self.stop.click(friendly(_stop), self.key, None, queue=False, **_QUIETLY)
         gr.on(
             [self.scores.input, self.examples.input],

@@ -30,7 +30,7 @@ def photo_files(tmp_path, monkeypatch):
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     Image.radial_gradient("L").save(tmp_path / "a.png")
-    asked = [("a.png", "Is it round?", "yes"), ("a.png", "What color is it?", "grey")]
+    asked = [("a.png", "Is it round?", "yes"), ("A", "What color is it?", "grey")]
     write_csv(tmp_path / "q.csv", ["photo", "question", "answer"], asked)
     return [tmp_path / "q.csv", tmp_path / "a.png"]
 
@@ -52,7 +52,7 @@ def test_uploaded_photos_get_the_answers_of_the_comparison_view(photo_files):
 
     rows = rows_of(models, material)
 
-    assert len(rows) == 2
+    assert [row.subject for row in rows] == ["a.png", "a.png"]
     for row in rows:
         asked = ask_image(models, material.picture("a.png"), row.example.question)
         assert row.answers == tuple(one["answers"][0]["text"] for one in asked)
@@ -71,10 +71,14 @@ def test_uploaded_photos_go_when_nothing_holds_them(photo_files, tmp_path):
     assert not list((tmp_path / "scratch").glob("alo-*"))
 
 
-def test_a_passage_too_long_to_open_is_refused(tmp_path):
-    write_csv(tmp_path / "q.csv", ["passage", "question", "answer"], [("Ana came.", "Who?", "Ana")])
+@pytest.mark.parametrize(
+    ("question", "cause"), [("Who?", "passage .* 9 char.* is 8"), ("x" * 501, "question .* 501")]
+)
+def test_a_row_too_long_to_open_is_refused(tmp_path, question, cause):
+    rows = [("Ana came.", question, "Ana")]
+    write_csv(tmp_path / "q.csv", ["passage", "question", "answer"], rows)
 
-    with pytest.raises(UserError, match="9 characters, and the limit is 8"):
+    with pytest.raises(UserError, match=cause):
         from_upload([tmp_path / "q.csv"], 9, 10**6, max_passage=8)
 
 
