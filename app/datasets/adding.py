@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -79,42 +80,44 @@ class Panel:
             return gr.update(visible=is_host), "" if is_host or offered else f"<p>{_HOST_ONLY}</p>"
 
         panel.expand(show_naming, None, [naming, self._status], show_progress="hidden", queue=False)
-        picks = [hub.own_models, *(picker.left for picker in pickers)]
-        outputs = [self._status, hub.own_models, *filter(None, [request])]
+        self._new = gr.State({})
+        event: dict[str, Any] = {"outputs": [self._status, self._new], "show_progress": "hidden"}
+        named = event | {"concurrency_id": "named-models"}
+        loads = [
+            upload.upload(self._add_zip, upload, concurrency_id="run-zips", **event),
+            gr.on([load_typed.click, typed.submit], self._add_typed, typed, **named),
+            load_listed.click(self._add_listed, listed, **named),
+        ]
+        # A second event: a State that a generator sets does not reliably start its listeners.
+        outputs = [self._new, hub.own_models, *filter(None, [request])]
         outputs += [output for picker in pickers for output in picker.outputs]
-        event: dict[str, Any] = {"outputs": outputs, "show_progress": "hidden"}
-        upload.upload(self._add_zip, [upload, *picks], concurrency_id="run-zips", **event)
-        event["concurrency_id"] = "named-models"
-        gr.on([load_typed.click, typed.submit], self._add_typed, [typed, *picks], **event)
-        load_listed.click(self._add_listed, [listed, *picks], **event)
+        inputs = [self._new, hub.own_models, *(picker.left for picker in pickers)]
+        for load in loads:
+            load.success(self._pick, inputs, outputs, show_progress="hidden")
 
-    def _add_zip(self, path: str, *picks: Any) -> Updates:
+    def _add_zip(self, path: str) -> Updates:
         def load(_on_progress: Any) -> dict[str, Any]:
             from alo.review.run_zip import load_run_zip
 
             allowed = limits.current()
             return load_run_zip(path, 2 * allowed.upload_megabytes * 2**20, allowed.own_models)
 
-        yield from self._add(load, *picks)
+        yield from self._add(load)
 
-    def _add_typed(self, name: str, request: gr.Request, *picks: Any) -> Updates:
-        if not access.is_host(self._hub.page, request.headers):
+    def _add_typed(self, name: str, request: gr.Request) -> Updates:
+        if access.is_host(self._hub.page, request.headers):
+            name = (name or "").strip().removeprefix("https://huggingface.co/")
+            yield from self._add(partial(_load_named, name, access.label_of(name)))
+        else:
             yield {self._status: draw_notice(_HOST_ONLY)}
-            return
-        name = (name or "").strip().removeprefix("https://huggingface.co/")
-        yield from self._add(
-            lambda report: _load_named(name, access.label_of(name), report), *picks
-        )
 
-    def _add_listed(self, label: str, *picks: Any) -> Updates:
-        if not (name := access.offered().get(label)):
+    def _add_listed(self, label: str) -> Updates:
+        if name := access.offered().get(label):
+            yield from self._add(partial(_load_named, name, label))
+        else:
             yield {self._status: draw_notice(_HOST_ONLY)}
-            return
-        yield from self._add(lambda report: _load_named(name, label, report), *picks)
 
-    def _add(
-        self, load: Callable[[Any], dict[str, Any]], own: models.OwnModels, *lefts: str
-    ) -> Updates:
+    def _add(self, load: Callable[[Any], dict[str, Any]]) -> Updates:
         downloaded = [0, 0]
 
         def report(done_bytes: int, total_bytes: int) -> None:
@@ -127,20 +130,19 @@ class Panel:
         pool = ThreadPoolExecutor(1)
         loading = pool.submit(work)
         pool.shutdown(wait=False)
-        while not wait([loading], 0.5).done:
+        while not wait([loading], 1).done:
             yield {self._status: _waiting(*downloaded)}
         try:
-            new = loading.result()
+            yield {self._new: loading.result(), self._status: _added(loading.result())}
         except UserError as error:
             yield {self._status: draw_notice(str(error))}
-            return
-        yield self._picked(new, models.with_models(own, new), lefts)
 
-    def _picked(
-        self, new: dict[str, Any], own: models.OwnModels, lefts: Sequence[str]
-    ) -> dict[Any, Any]:
+    def _pick(self, new: dict[str, Any], own: models.OwnModels, *lefts: str) -> Any:
         """Two new models take both columns. One alone stands beside the left one."""
-        updates: dict[Any, Any] = {self._hub.own_models: own, self._status: _added(new)}
+        if not new:
+            return gr.skip()
+        own = models.with_models(own, new)
+        updates: dict[Any, Any] = {self._hub.own_models: own, self._new: {}}
         for picker, left in zip(self._pickers, lefts, strict=True):
             if not (labels := models.own_labels(picker.task, new)):
                 continue

@@ -32,7 +32,7 @@ def draw_scores(review: Review, chosen: Group | None = None) -> str:
         for one, side, score in zip(review.entrants, review.sides, whole.scores, strict=False)
     )
     notes = {
-        "sentence": "A model that goes by position scores well only where its training answers lay.",
+        "sentence": "A model that goes by position scores best where its training answers lay.",
         "rarity": escape(review.material.rarity_note),
     }
     cards = "".join(

@@ -55,7 +55,7 @@ def test_a_shared_server_loads_only_what_its_host_offers_and_only_when_asked(mon
 
     def call(function, *arguments):
         event = next(one for one in page.fns.values() if one.name == function)
-        return list(event.fn(*arguments, {}, "text-plain-k1"))[-1].popitem()[1]
+        return list(event.fn(*arguments))[-1].popitem()[1]
 
     asked = []
     monkeypatch.setattr(adding, "_load_named", load)
