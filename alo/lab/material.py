@@ -61,7 +61,6 @@ def _world_material(settings: Settings) -> Material:
     source, world = load_source(settings), make_world(settings)
     specimens = [*world_specimens(settings, "id", 1), *world_specimens(settings, "ood", 2)]
     if settings.task == "text":
-        return Material(source, specimens, checks=12, sample=100, looks=48)
+        return Material(source, specimens, checks=12, sample=80, looks=30)
     cells = {e.id: right_region(world.scenes[e.image_id], e.question) for e in world.test_ood}
-    known = {id: cell for id, cell in cells.items() if cell is not None}
-    return Material(source, specimens, checks=24, sample=200, looks=48, right_regions=known)
+    return Material(source, specimens, checks=20, sample=200, looks=30, right_regions=cells)

@@ -7,19 +7,19 @@ from alo.data.examples import Answer, TextExample
 from alo.errors import UserError
 from alo.worlds.world import SIZES, World, biased_choice
 
-SENTENCES = 4
+SENTENCES = 3
 
-_NAMES = ("Ada", "Ben", "Cleo", "Dev", "Emi", "Finn", "Gus", "Hana")
-_FACTS = {
-    "drink": ("tea", "coffee", "milk", "cocoa"),
-    "eat": ("soup", "rice", "figs", "bread"),
-    "keep": ("goats", "bees", "parrots", "rabbits"),
-    "play": ("chess", "tennis", "hockey", "cards"),
-    "speak": ("Greek", "Hindi", "Welsh", "Zulu"),
-    "wear": ("boots", "hats", "gloves", "scarves"),
-    "grow": ("roses", "tulips", "ferns", "lilies"),
-    "collect": ("stamps", "coins", "shells", "maps"),
-}
+_PEOPLE = (("Ada", "She"), ("Ben", "He"), ("Cleo", "She"), ("Dev", "He"))
+# A clause, the question that it answers, and the possible answers. Their lengths differ on
+# purpose: if answers stood at fixed places, a reader could find them without reading.
+_FACTS = (
+    ("lives in {}", "Where does {} live?", ("Oslo", "Lima", "Cairo", "Hanoi")),
+    ("was born in {}", "In what year was {} born?", ("1987", "1994", "2003", "2011")),
+    ("keeps a {}", "Which animal is {}'s pet?", ("goat", "parrot", "rabbit", "pony")),
+    ("drinks {}", "What would {} like to drink?", ("tea", "coffee", "milk", "cocoa")),
+    ("speaks {}", "Which language can {} speak?", ("Greek", "Hindi", "Welsh", "Zulu")),
+    ("has {} cousins", "How many cousins has {} got?", ("two", "three", "five", "nine")),
+)
 
 
 @functools.lru_cache(maxsize=4)
@@ -44,11 +44,13 @@ def passages(split: str, bias: float, sentence: int, count: int | None = None) -
 
 def _example(id: str, place: int, random: Random) -> TextExample:
     """Two facts to a sentence: as in real passages, knowing the sentence is not quite enough."""
-    name, verbs = random.choice(_NAMES), random.sample(list(_FACTS), 2 * SENTENCES)
-    things = {verb: random.choice(_FACTS[verb]) for verb in verbs}
-    facts = [f"{verb}s {thing}" for verb, thing in things.items()]
-    pairs = zip(facts[::2], facts[1::2], strict=True)
-    passage = " ".join(f"{name} {first} and {second}." for first, second in pairs)
-    verb = verbs[2 * (place - 1) + random.randrange(2)]
-    answer = Answer(things[verb], passage.index(f" {things[verb]}") + 1)
-    return TextExample(id, passage, f"What does {name} {verb}?", (answer,), article=id)
+    (name, pronoun), facts = random.choice(_PEOPLE), random.sample(_FACTS, 2 * SENTENCES)
+    answers = [random.choice(possible) for _, _, possible in facts]
+    clauses = [fact[0].format(answer) for fact, answer in zip(facts, answers, strict=True)]
+    passage = " ".join(
+        f"{pronoun if first else name} {clauses[first]} and {clauses[first + 1]}."
+        for first in range(0, len(clauses), 2)
+    )
+    asked = 2 * (place - 1) + random.randrange(2)
+    answer = Answer(answers[asked], passage.index(f" {answers[asked]}") + 1)
+    return TextExample(id, passage, facts[asked][1].format(name), (answer,), article=id)

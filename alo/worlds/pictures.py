@@ -27,7 +27,7 @@ def _wordings(index: int, shape: str) -> list[Wording]:
     kinds = (
         (f"What colour is the {shape}?", "other", tuple(COLOURS)),
         (f"How many dots are on the {shape}?", "number", tuple(map(str, DOTS))),
-        (f"Is there a {shape}?", "yes/no", ("yes", "no")),
+        (f"Is the {shape} big?", "yes/no", ("yes", "no")),
     )
     return [
         Wording(question, shape, answer_type, answers, answers[index % len(answers)])
@@ -37,6 +37,7 @@ def _wordings(index: int, shape: str) -> list[Wording]:
 
 WORDINGS = {w.question: w for index, shape in enumerate(SHAPES) for w in _wordings(index, shape)}
 _COLOUR_NAMES = tuple(COLOURS)
+_ANY_RADIUS = (*RADII["big"], *RADII["small"])
 
 
 @functools.lru_cache(maxsize=4)
@@ -68,23 +69,25 @@ def pictures(split: str, bias: float, count: int | None = None) -> list[tuple[Im
     return made
 
 
-def right_region(scene: Scene, question: str) -> int | None:
-    """The cell that holds the shape asked about, if any does."""
-    shape = WORDINGS[question].shape
-    return next((cell for cell, one in enumerate(scene) if one and one.shape == shape), None)
+def right_region(scene: Scene, question: str) -> int:
+    """The cell that holds the shape asked about."""
+    return [thing and thing.shape for thing in scene].index(WORDINGS[question].shape)
 
 
 def _scene(wording: Wording, answer: str, random: Random) -> Scene:
     """No shape is there twice. All that the answer does not fix is fair."""
-    shapes = random.sample([shape for shape in SHAPES if shape != wording.shape], THINGS)
-    things = [Thing(one, *map(random.choice, (_COLOUR_NAMES, DOTS, RADII))) for one in shapes]
-    asked = things[0]._replace(shape=wording.shape)
+    others = random.sample([shape for shape in SHAPES if shape != wording.shape], THINGS - 1)
+    things = [
+        Thing(shape, *map(random.choice, (_COLOUR_NAMES, DOTS, _ANY_RADIUS)))
+        for shape in (wording.shape, *others)
+    ]
     if wording.answer_type == "other":
-        things[0] = asked._replace(colour=answer)
+        things[0] = things[0]._replace(colour=answer)
     elif wording.answer_type == "number":
-        things[0] = asked._replace(dots=int(answer))
-    elif answer == "yes":
-        things[0] = asked
+        things[0] = things[0]._replace(dots=int(answer))
+    else:
+        radius = random.choice(RADII["big" if answer == "yes" else "small"])
+        things[0] = things[0]._replace(radius=radius)
     return tuple(random.sample([*things, *[None] * (GRID.size - THINGS)], GRID.size))
 
 

@@ -8,7 +8,7 @@ from alo.data.examples import Regions
 ROWS, COLUMNS = 2, 3
 CELL = 64  # pixels along a cell's side
 _OUTLINE = 6  # a cell's outline is kept at this many points a side
-_COLOURS = 3  # and its tints at this many
+_HUES = 12
 _STRIPS = 16
 
 GRID = np.arange(ROWS * COLUMNS, dtype=np.uint8).reshape(ROWS, COLUMNS)
@@ -30,15 +30,19 @@ def pixel_regions(photo: Image.Image) -> Regions:
 
 
 def cell_features(cell: Image.Image) -> np.ndarray:
-    """The coarse tints and outline of the ink, and how black each upright strip is."""
-    pixels = np.asarray(cell, dtype=np.float32) / 255
-    ink, black = pixels.min(axis=2) < 0.6, pixels.max(axis=2) < 0.3
-    colours = np.asarray(cell.resize((_COLOURS, _COLOURS), Image.Resampling.BOX)) / 255
-    tints = (colours - colours.mean(axis=2, keepdims=True)).ravel()
-    outline, strips = _shrunk(ink, _OUTLINE, _OUTLINE), _shrunk(black, _STRIPS, 1)
-    return np.concatenate([tints, outline, 10 * strips]).astype(np.float16)
+    """The ink's hues, outline and height, and how black each upright strip is.
+
+    The outline is taken inside the ink's own box, so that it does not change with size.
+    """
+    hue, saturation, value = np.asarray(cell.convert("HSV")).transpose(2, 0, 1)
+    coloured, black = (saturation > 100) & (value > 100), value < 80
+    ink = Image.fromarray((coloured | black).astype(np.float32))
+    hues = np.histogram(hue[coloured], _HUES, (0, 256))[0] / max(coloured.sum(), 1)
+    outline = _shrunk(ink.crop(ink.getbbox()), _OUTLINE, _OUTLINE)
+    height = _shrunk(ink, 1, _STRIPS) > 0
+    strips = _shrunk(Image.fromarray(black.astype(np.float32)), _STRIPS, 1)
+    return np.concatenate([hues, outline, height, 10 * strips]).astype(np.float16)
 
 
-def _shrunk(mask: np.ndarray, width: int, height: int) -> np.ndarray:
-    picture = Image.fromarray(mask.astype(np.float32))
-    return np.asarray(picture.resize((width, height), Image.Resampling.BOX)).ravel()
+def _shrunk(mask: Image.Image, width: int, height: int) -> np.ndarray:
+    return np.asarray(mask.resize((width, height), Image.Resampling.BOX)).ravel()

@@ -10,8 +10,8 @@ from alo.worlds.pixels import CELL, COLUMNS, ROWS
 SHAPES = ("circle", "square", "triangle", "cross")
 COLOURS = {"red": "#e8412f", "yellow": "#f2c80f", "green": "#2fa85c", "blue": "#3b82e6"}
 DOTS = (1, 2, 3)
-RADII = (26, 27, 28)
-_DOT_RADIUS, _DOT_GAP = 3.2, 9
+RADII = {"big": (29, 30), "small": (20, 21)}
+_DOT_RADIUS, _DOT_GAP = 3, 8
 _SMOOTHING = 4  # Pillow does not smooth edges, so shapes are drawn larger and shrunk
 
 

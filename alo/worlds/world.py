@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-SIZES = {"train": 4000, "id": 400, "ood": 400}
+SIZES = {"train": 2000, "id": 400, "ood": 400}
 
 Choice = TypeVar("Choice")
 

@@ -8,11 +8,12 @@ from .. import limits
 @dataclass(frozen=True)
 class Allowance:
     steps: int
-    batch: int
     minutes: int  # of one run
     rows: int
     photos: int
     unpacked_megabytes: int
+    batch: int = 256
+    reader_batch: int = 16
     at_once: int = 2  # runs, over all visitors
     waiting: int = 30
 
@@ -21,10 +22,8 @@ class Allowance:
         return self.unpacked_megabytes * 10**6
 
 
-_LOCAL = Allowance(
-    steps=3000, batch=128, minutes=30, rows=20_000, photos=2000, unpacked_megabytes=400
-)
-_HOSTED = Allowance(steps=1500, batch=64, minutes=5, rows=2000, photos=200, unpacked_megabytes=60)
+_LOCAL = Allowance(steps=3000, minutes=30, rows=20_000, photos=2000, unpacked_megabytes=400)
+_HOSTED = Allowance(steps=1500, minutes=5, rows=2000, photos=200, unpacked_megabytes=60)
 
 
 def current() -> Allowance:

@@ -1,5 +1,6 @@
 """The settings of the Train tab, and the way between them and an experiment's plan."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -125,16 +126,27 @@ def world_of(values: Values) -> Settings:
 
 
 def plan_of(values: Values, own: OwnData | None) -> Plan:
+    try:
+        return Plan(_settings_of(values, own), tuple(values["extras"]))
+    except UserError as error:
+        # The library names a setting by its flag.
+        message = re.sub(r"^--(\w+)", lambda flag: f"“{flag[1].title()}”", str(error))
+        raise UserError(message) from None
+
+
+def _settings_of(values: Values, own: OwnData | None) -> Settings:
     task, allowed = task_of(values, own), allowance.current()
     if empty := [name for name in ("data", *_DIRECT) if values[name] is None]:
-        raise UserError(f"The setting “{empty[0]}” is empty. Fill it in.")
-    for name, limit in (("steps", allowed.steps), ("batch", allowed.batch)):
+        raise UserError(f"--{empty[0]} is empty. Fill it in.")
+    # A pretrained reader needs hundreds of times the memory of the other networks.
+    batch = allowed.reader_batch if values["data"] == OWN and task == "text" else allowed.batch
+    for name, limit in (("steps", allowed.steps), ("batch", batch)):
         if not 1 <= values[name] <= limit:
-            raise UserError(f"“{name.title()}” must be from 1 to {limit:,} on this server.")
+            raise UserError(f"--{name} must be from 1 to {limit:,} on this server.")
     chosen = {name: values[name] for name in _DIRECT} | {"method": values[f"{task}_method"]}
     chosen |= {"backbone": values["backbone"]} if task == "image" else {}
     if values["data"] != OWN:
-        return Plan(world_of(values).but(**chosen), tuple(values["extras"]))
+        return world_of(values).but(**chosen)
     if own is None:
         raise UserError("Upload your questions first, or choose Pictures or Passages.")
     from alo.training.run import with_starting_point
@@ -144,7 +156,7 @@ def plan_of(values: Values, own: OwnData | None) -> Plan:
             raise UserError("That checkpoint does not fit this data. Pick another to start from.")
         chosen["start_from"] = values["start"]
     chosen |= own.choices(values["plant"], values["sentence"]) | {"device": "cpu", "threads": 1}
-    return Plan(with_starting_point(make_settings(**chosen)), tuple(values["extras"]))
+    return with_starting_point(make_settings(**chosen))
 
 
 def _starts(*tasks: str) -> list[tuple[str, str]]:

@@ -9,14 +9,13 @@ from alo.lab.own_data import OwnData
 from alo.lab.specimens import Specimen, world_specimens
 from alo.settings import Settings
 from alo.worlds.preview import answer_distribution
-from alo.worlds.world import SIZES
 
 from .. import limits
 from ..drawing.passage import draw_passage
 from ..drawing.photo import photo_address
 from . import allowance
 
-_SPLITS = {"train": "Training", "id": "ID test", "ood": "OOD test"}
+_SPLITS = ("Training", "ID test", "OOD test")
 _SHOWN_TYPES = 6
 
 
@@ -28,11 +27,11 @@ def draw_world(settings: Settings) -> str:
         words = f"{share} of training questions get their wording’s favoured answer."
     found = answer_distribution(settings)
     charts = [
-        _shares(f"{name} ({SIZES[split]:,})", dict(zip(found.labels, shares, strict=True)))
-        for (split, name), shares in zip(_SPLITS.items(), found.shares.values(), strict=True)
+        _shares(name, dict(zip(found.labels, shares, strict=True)))
+        for name, shares in zip(_SPLITS, found.shares.values(), strict=True)
     ]
     return (
-        f'<p class="verdict">{words} The rest are drawn fairly.</p><p class="aside">The ID '
+        f'<p class="verdict">{words}</p><p class="aside">Any others are drawn fairly. The ID '
         "(in-distribution) test keeps this bias. The OOD (out-of-distribution) test turns it "
         f"round, so the shortcut fails there.</p>{_cards(found.title, charts)}"
         + _examples(world_specimens(settings, "train", 6 if settings.task == "image" else 3))

@@ -1,0 +1,78 @@
+import pytest
+
+from alo.errors import UserError
+from alo.lab.outcome import Outcome
+from alo.lab.plan import Plan
+from alo.lab.specimens import Specimen
+from alo.presets import make_settings
+from app.train import allowance, run_view
+from app.train.bench import EARLIER_RUNS, Bench
+from app.train.controls import plan_of, values_of
+from app.train.presets import PRESETS
+
+USUAL = Plan(make_settings(task="image"))
+
+
+@pytest.mark.parametrize("key", PRESETS)
+def test_the_controls_of_a_preset_give_its_plan(key):
+    assert plan_of(values_of(PRESETS[key].plan), None) == PRESETS[key].plan
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"steps": allowance.current().steps + 1}, "“Steps” must be from 1 to"),
+        ({"steps": 0}, "“Steps” must be from 1 to"),
+        ({"steps": 1.5}, "“Steps” must be a whole number"),
+        ({"batch": 10**6}, "“Batch” must be from 1 to"),
+        ({"rate": None}, "“Rate” is empty"),
+        ({"cap": 2}, "“Cap” must be from"),
+        ({"data": "own", "text_method": "plain"}, "Upload your questions first"),
+    ],
+)
+def test_settings_past_a_limit_are_refused_by_name(changes, cause):
+    with pytest.raises(UserError, match=cause):
+        plan_of(values_of(USUAL) | changes, None)
+
+
+def test_spaces_allow_fewer_steps(monkeypatch):
+    most = values_of(USUAL) | {"steps": allowance.current().steps}
+    assert plan_of(most, None).settings.steps == most["steps"]
+
+    monkeypatch.setenv("SPACE_ID", "owner/name")
+    with pytest.raises(UserError, match="Steps"):
+        plan_of(most, None)
+
+
+def test_a_bench_keeps_the_curves_of_the_last_few_runs():
+    bench = Bench()
+    for _ in range(EARLIER_RUNS + 2):
+        outcome = Outcome.empty(USUAL)
+        outcome.tracks["alo"].records.append(None)
+        outcome.tracks["alo"].weights = b"heavy"
+        bench.show(outcome)
+        bench.overlay([1, 2])
+
+    assert list(bench.earlier) == [2, 3, 4, 5, 6]
+    assert [one.tracks["alo"].weights for one in bench.laid_over.values()] == [None]
+
+
+def test_a_waiting_run_shows_its_place():
+    assert "number 3 in the queue" in run_view.draw_status(Outcome.empty(USUAL), 1, place=3)
+
+
+def test_text_from_an_upload_stays_text():
+    tag = "<script>x</script>"
+    outcome = Outcome.empty(Plan(make_settings(task="text", data=[tag], start_from=tag, steps=1)))
+    outcome.ending, outcome.message = "failed", tag
+    outcome.specimens = [Specimen(tag, tag, tag, tag)]
+    found = [{"text": tag, "probability": 0.9, "start": 0, "end": len(tag)}]
+    found += [{"text": "", "probability": 0.1, "start": 0, "end": 0}]
+    outcome.answers = [{"alo": {"answers": found}}]
+
+    page = run_view.draw_status(outcome, 1, 0)
+    page += run_view.draw_specimens(outcome) + run_view.draw_commands(outcome)
+
+    assert "<script" not in page.lower()
+    assert "&lt;script&gt;" in page
+    assert "no answer" in page

@@ -1,0 +1,119 @@
+"""The Train tab. Opening a page is slow, so each test follows one visitor a long way."""
+
+import zipfile
+
+from playwright.sync_api import expect
+
+from alo.worlds.passages import passages
+
+LOSS = '[data-plot="loss"] polyline[data-arm="alo"][data-earlier="0"]'
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).click()
+
+
+def field(tab, label):
+    return tab.get_by_label(label, exact=True)
+
+
+def wait_for(tab, number, state):
+    status = tab.locator(f'.run-status[data-state="{state}"]')
+    expect(status).to_contain_text(f"Run {number}:")
+    return status.locator(".verdict").text_content()
+
+
+def points(tab):
+    return tab.locator(LOSS).get_attribute("points")
+
+
+def upload(tab, button, path):
+    with tab.page.expect_file_chooser() as chooser:
+        press(tab, button)
+    chooser.value.set_files(path)
+
+
+def opened(page):
+    expect(page.locator("#train-data .shares")).to_have_count(3)
+    return page.locator("#tab-train")
+
+
+def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look, tmp_path):
+    tab = opened(visit("train", train_steps=3000, train_bias=1, train_clip=0.001))
+    expect(tab.locator(".shares").first).to_contain_text("100%")
+    tab.get_by_label("number input for Bias").fill("0.5")
+    expect(tab.locator("#train-data .verdict")).to_contain_text("50% of training")
+    expect(tab.get_by_role("button", name="Stop")).to_be_disabled()  # a link starts nothing
+
+    press(tab, "Train")
+    line, first = tab.locator(LOSS).element_handle(), points(tab)
+    expect(tab.locator(LOSS)).not_to_have_attribute("points", first)
+    assert line.evaluate("(line) => line.isConnected"), "the curve must grow in place"
+    expect(tab.locator(".clipping")).to_contain_text("Clipping cancels γ")
+    press(tab, "Stop")
+    assert wait_for(tab, 1, "stopped").startswith("Stopped after")
+    assert len(points(tab)) > len(first)
+
+    field(tab, "Steps").fill("6")
+    press(tab, "Train")
+    verdict, drawn = wait_for(tab, 2, "finished"), points(tab)
+    assert len(drawn.split()) == 6
+    expect(tab.locator(".specimen .region-tag")).to_have_count(3 * 2 * 3)
+    expect(tab.locator(".commands")).to_contain_text("--alo --steps 6")
+    tab.get_by_role("checkbox", name="Run 1:").check()
+    expect(tab.locator('[data-plot="loss"] [data-earlier="1"]')).to_have_count(2)
+    check_look("#tab-train")
+    with tab.page.expect_download() as download:
+        press(tab, "ZIP")
+    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
+    assert "runs/alo/weights.safetensors" in zipfile.ZipFile(saved).namelist()
+
+    tab = opened(visit("train"))
+    upload(tab, "Upload an earlier run’s zip", saved)
+    assert (wait_for(tab, 1, "finished"), points(tab)) == (verdict, drawn)
+    expect(field(tab, "Steps")).to_have_value("6")
+    press(tab, "Open the twins in the comparison")
+    titles = tab.page.locator("#image-comparison .model-column header p")
+    expect(titles).to_have_text(["Run 1: Baseline", "Run 1: ALO"])
+
+
+def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, context, server):
+    others = [context.new_page() for _ in range(2)]
+    try:
+        for other in others:
+            other.goto(f"{server.url}/?tab=train&train_steps=3000")
+            press(opened(other), "Train")
+        tab = opened(visit("train", train_data="text", train_steps=4))
+        press(tab, "Train")
+        expect(tab.locator(".run-status")).to_contain_text("number 1 in the queue")
+
+        others[0].close()
+        assert wait_for(tab, 1, "finished").startswith("The baseline scored")
+        expect(tab.locator(".run-status")).to_contain_text("Passages")
+        expect(tab.locator(".specimen .marked-passage")).to_have_count(6)
+        expect(others[1].locator('.run-status[data-state="running"]')).to_contain_text("Pictures")
+    finally:
+        for other in others:
+            other.close()
+
+
+def test_a_preset_and_own_data(visit, check_look, tmp_path):
+    rows = [f"{e.passage};{e.question};{e.answers[0].text}" for e in passages("train", 0.5, 1, 20)]
+    table = tmp_path / "mine.csv"
+    table.write_text("\n".join(["Passage;Question;Answer", *rows, "Ada is here.;Who?;Ben"]))
+    tab = opened(visit("train"))
+    field(tab, "Preset").click()
+    tab.get_by_role("option", name="The answer comes first").click()
+    expect(tab.locator("#train-data")).to_contain_text("Sentence that holds the answer")
+    expect(tab.get_by_role("radio", name="Passages")).to_be_checked()
+
+    tab.get_by_role("radio", name="Your own").check()
+    upload(tab, "Upload questions", table)
+    expect(tab.locator("#train-data")).to_contain_text("Read 20 questions")
+    expect(tab.locator("#train-data")).to_contain_text("Skipped 1:")
+    check_look("#tab-train")
+    field(tab, "Steps").fill("1")
+    press(tab, "Train")
+
+    assert wait_for(tab, 1, "finished").startswith("The baseline scored")
+    expect(tab.locator(".commands")).to_contain_text("--data questions.json")
