@@ -32,7 +32,7 @@ COMMANDS = (
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"allow_abbrev": False})
+        super().__init__(allow_abbrev=False, **options)
         self.add_argument(
             "--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value"
         )
