@@ -1,6 +1,6 @@
 """What the tabs share. `page.py` says how a tab uses it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
