@@ -43,10 +43,11 @@ def _trade(manifest: Manifest, plain: Manifest) -> str:
         if role in manifest["metrics"] and role in plain["metrics"]:
             # From the rounded scores, so that it is the difference that a reader works out.
             own, other = (round(one["metrics"][role]["score"], 1) for one in (manifest, plain))
-            verb = "wins" if own >= other else "costs"
-            changes.append(f"{verb} {abs(own - other):.1f} on {role.upper()}")
+            change = f"{'wins' if own > other else 'costs'} {abs(own - other):.1f}"
+            changes.append(f"{'ties' if own == other else change} on {role.upper()}")
     method = name(METHODS, manifest["method"])
-    return f"Against plain training, {method} {' and '.join(changes)}." if changes else ""
+    against = "plain training with ALO" if plain["alo"] else "plain training"
+    return f"Against {against}, {method} {' and '.join(changes)}." if changes else ""
 
 
 def _scores(manifest: Manifest) -> str:
