@@ -25,7 +25,7 @@ def read_network(folder: Path, name: str, device: str) -> Any:
         quieten_transformers()
         try:
             kind, config = _design(folder, name)
-            weights = {}
+            weights: dict[str, torch.Tensor] = {}
             for shard in sorted(folder.glob("model*.safetensors")):
                 weights |= load_file(shard)
             network, loaded = kind.from_pretrained(

@@ -82,14 +82,14 @@ class Panel:
         panel.expand(show_naming, None, [naming, self._status], show_progress="hidden", queue=False)
         self._new = gr.State({})
         event: dict[str, Any] = {"outputs": [self._status, self._new], "show_progress": "hidden"}
-        named = event | {"concurrency_id": "named-models"}
+        named: dict[str, Any] = event | {"concurrency_id": "named-models"}
         loads = [
             upload.upload(self._add_zip, upload, concurrency_id="run-zips", **event),
             gr.on([load_typed.click, typed.submit], self._add_typed, typed, **named),
             load_listed.click(self._add_listed, listed, **named),
         ]
         # A second event: a State that a generator sets does not reliably start its listeners.
-        outputs = [self._new, hub.own_models, *filter(None, [request])]
+        outputs: list[Any] = [self._new, hub.own_models, *filter(None, [request])]
         outputs += [output for picker in pickers for output in picker.outputs]
         inputs = [self._new, hub.own_models, *(picker.left for picker in pickers)]
         for load in loads:

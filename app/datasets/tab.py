@@ -90,7 +90,7 @@ class Tab:
                 f"{limits.current().upload_megabytes} MB a file.</p>"
             )
             small: Updates = {"size": "sm", "scale": 0, "min_width": 0}
-            self.samples = {
+            self.samples: dict[Task, gr.Button] = {
                 "text": gr.Button("Sample passages", **small),
                 "image": gr.Button("Sample pictures", **small),
             }
