@@ -68,8 +68,8 @@ PROBES = {
         "image",
         "Explain by regions",
         "regions:attribute_regions",
-        "Clear regions got the most weight (left) or, by Integrated Gradients, did most for the "
-        "answer (right); striped regions and grey words worked against it.",
+        "The clearer a region, the more weight it got or, by Integrated Gradients, the more it "
+        "did for the answer; striped regions and grey words worked against it.",
         opens_regions=True,
     ),
 }

@@ -118,14 +118,14 @@ def regions(comparison: Comparison, column: Column) -> Panel:
     }
 
     def tile(title: str, key: str, worded: Callable[[float], str]) -> Tile:
-        top = sorted(result["regions"], key=lambda region: -abs(region[key]))[:3]
-        tags = []
-        for region, shape in zip(top, region_shapes(top, grid, photo.size, 1), strict=True):
-            text = f"{letters[region['index']]} {worded(region[key])}"
-            seen = region["index"] in grid
-            tags.append((shape.anchor, text) if seen else ((0.5, 0.0), f"{text} whole photo"))
+        ranked = sorted(result["regions"], key=lambda region: -abs(region[key]))
+        texts = {one["index"]: f"{letters[one['index']]} {worded(one[key])}" for one in ranked}
+        top = [one for one in ranked if one["index"] in grid][:3]
+        shapes = region_shapes(top, grid, photo.size, 1)
+        tags = [(shape.anchor, texts[one["index"]]) for one, shape in zip(top, shapes, strict=True)]
+        whole = "".join(f"{text}: whole photo" for i, text in texts.items() if i not in grid)
         picture = maps.shaded(photo, grid, [region[key] for region in result["regions"]])
-        return Tile(title, picture, f"{title}: {', '.join(text for _, text in tags)}", tags=tags)
+        return Tile(title, picture, f"{title}: {', '.join(t for _, t in tags)}", whole, tags=tags)
 
     attends = result["weights"] == "attention"
     weights = "Attention" if attends else "Pooling"
