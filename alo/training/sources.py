@@ -109,7 +109,8 @@ def _file_source(settings: Settings, device: str) -> Source:
     notes = [
         f"{one.name}: {line}" for one in (data, *files.values()) for line in one.report.lines()
     ]
-    train, held = data.examples, []
+    held: list[Any] = []
+    train = data.examples
     if settings.keep_best or not settings.test:
         train, held = hold_out(train, settings.validation, seed=0)
     if settings.keep_best and not held:
