@@ -33,7 +33,7 @@ def answer_places(split: str, bias: float, sentence: int) -> list[int]:
     if sentence > SENTENCES:
         raise UserError(f"--bias-sentence must be from 1 to {SENTENCES}, not {sentence}.")
     random, places = Random(f"places {split}"), range(1, SENTENCES + 1)
-    return [biased_choice(random, places, sentence, bias, split) for _ in range(SIZES[split])]
+    return [biased_choice(random, places, [sentence], bias, split) for _ in range(SIZES[split])]
 
 
 def passages(split: str, bias: float, sentence: int, count: int | None = None) -> list[TextExample]:

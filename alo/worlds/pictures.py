@@ -20,17 +20,18 @@ class Wording(NamedTuple):
     shape: str
     answer_type: str
     answers: tuple[str, ...]
-    favoured: str
+    favoured: tuple[str, ...]
 
 
 def _wordings(index: int, shape: str) -> list[Wording]:
+    """Each favours half of its answers: as in real data, the wording is not quite enough."""
     kinds = (
         (f"What colour is the {shape}?", "other", tuple(COLOURS)),
         (f"How many dots are on the {shape}?", "number", tuple(map(str, DOTS))),
         (f"Is the {shape} big?", "yes/no", ("yes", "no")),
     )
     return [
-        Wording(question, shape, answer_type, answers, answers[index % len(answers)])
+        Wording(question, shape, answer_type, answers, (answers * 3)[index:][: len(answers) // 2])
         for question, answer_type, answers in kinds
     ]
 

@@ -33,6 +33,7 @@ def cell_features(cell: Image.Image) -> np.ndarray:
     """The ink's hues, outline and height, and how black each upright strip is.
 
     The outline is taken inside the ink's own box, so that it does not change with size.
+    An empty cell is all zeros.
     """
     hue, saturation, value = np.asarray(cell.convert("HSV")).transpose(2, 0, 1)
     coloured, black = (saturation > 100) & (value > 100), value < 80
@@ -41,7 +42,9 @@ def cell_features(cell: Image.Image) -> np.ndarray:
     outline = _shrunk(ink.crop(ink.getbbox()), _OUTLINE, _OUTLINE)
     height = _shrunk(ink, 1, _STRIPS) > 0
     strips = _shrunk(Image.fromarray(black.astype(np.float32)), _STRIPS, 1)
-    return np.concatenate([hues, outline, height, 10 * strips]).astype(np.float16)
+    # The factors make a change of colour, shape, size or dots about equally large.
+    parts = [4 * hues, 2 * outline - coloured.any(), 2.5 * height, 60 * strips]
+    return np.concatenate(parts).astype(np.float16)
 
 
 def _shrunk(mask: Image.Image, width: int, height: int) -> np.ndarray:

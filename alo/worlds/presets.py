@@ -25,19 +25,21 @@ WORLD_PRESETS: dict[str, dict[str, Any]] = {
         "task": "image",
         "trunk": PIXELS,
         "timing": "late",
-        "bias": 0.95,
-        "steps": 240,
-        "batch": 128,
-        "rate": 3e-3,
+        "bias": 0.99,
+        "steps": 200,
+        "batch": 96,
+        "rate": 1.5e-3,
         "schedule": "constant",
-        "standardise": True,
         "word_width": 128,
-        "gru_width": 32,
-        "branch_width": 256,
+        "gru_width": 48,
+        "scorer_width": 1,  # a wider one soon ignores the word that names the shape
+        "width": 160,
+        "classifier_width": 128,
+        "branch_width": 128,
     },
 }
 
 # Plain SGD needs a far higher rate than Adam.
-SGD_RATES = {"text": 0.3, "image": 0.3}
-# The method that wins back the most in each world.
-DEBIASING = {"text": "learned-mixin", "image": "cf"}
+SGD_RATES = {"text": 0.5, "image": 0.5}
+# The method that each world is measured with.
+DEBIASING = {"text": "learned-mixin", "image": "rubi"}

@@ -9,7 +9,14 @@ from alo.worlds.pixels import CELL, COLUMNS, ROWS
 
 SHAPES = ("circle", "square", "triangle", "cross")
 COLOURS = {"red": "#e8412f", "yellow": "#f2c80f", "green": "#2fa85c", "blue": "#3b82e6"}
-DOTS = (1, 2, 3)
+# For each number of dots, their places, in gaps from the middle.
+_DOT_PLACES = {
+    1: [(0, 0)],
+    2: [(-0.5, 0), (0.5, 0)],
+    3: [(-1, 0), (0, 0), (1, 0)],
+    4: [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)],
+}
+DOTS = tuple(_DOT_PLACES)
 RADII = {"big": (29, 30), "small": (20, 21)}
 _DOT_RADIUS, _DOT_GAP = 3, 8
 _SMOOTHING = 4  # Pillow does not smooth edges, so shapes are drawn larger and shrunk
@@ -52,7 +59,7 @@ def draw_cell(thing: Thing | None, zoom: int = 1) -> Image.Image:
         pen.rectangle((low, middle - arm, high, middle + arm), fill)
         pen.rectangle((middle - arm, low, middle + arm, high), fill)
     level = middle + radius / 3 * (thing.shape == "triangle")
-    for dot in range(thing.dots):
-        across = middle + (dot - (thing.dots - 1) / 2) * _DOT_GAP * scale
-        pen.circle((across, level), _DOT_RADIUS * scale, "black")
+    gap = _DOT_GAP * scale
+    for across, down in _DOT_PLACES[thing.dots]:
+        pen.circle((middle + across * gap, level + down * gap), _DOT_RADIUS * scale, "black")
     return cell.reduce(_SMOOTHING)

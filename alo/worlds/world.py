@@ -22,14 +22,13 @@ class World:
 
 
 def biased_choice(
-    random: Random, choices: Sequence[Choice], favoured: Choice, bias: float, split: str
+    random: Random, choices: Sequence[Choice], favoured: Sequence[Choice], bias: float, split: str
 ) -> Choice:
     """A fair draw, except that a share `bias` of draws is fixed.
 
-    Those take the favoured choice in training and in the ID test, and avoid it in the OOD test.
+    Those take a favoured choice in training and in the ID test, and another in the OOD test.
     The draws do not depend on `bias`, so a small turn of the dial changes few examples.
     """
-    fair, other = random.choice(choices), random.choice([c for c in choices if c != favoured])
-    if random.random() >= bias:
-        return fair
-    return other if split == "ood" else favoured
+    allowed = [one for one in choices if (one in favoured) != (split == "ood")]
+    fair, fixed = random.choice(choices), random.choice(allowed)
+    return fixed if random.random() < bias else fair

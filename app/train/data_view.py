@@ -24,7 +24,7 @@ def draw_world(settings: Settings) -> str:
     if settings.task == "text":
         words = f"{share} of training answers are put in sentence {settings.bias_sentence}."
     else:
-        words = f"{share} of training questions get their wording’s favoured answer."
+        words = f"{share} of training questions get an answer that their wording favours."
     found = answer_distribution(settings)
     charts = [
         _shares(name, dict(zip(found.labels, shares, strict=True)))

@@ -23,7 +23,7 @@ from alo.worlds.world import biased_choice
 )
 def test_the_dial_sets_how_often_the_favoured_choice_is_drawn(bias, split, share):
     random = Random(0)
-    drawn = Counter(biased_choice(random, "abcd", "a", bias, split) for _ in range(3000))
+    drawn = Counter(biased_choice(random, "abcd", ["a"], bias, split) for _ in range(3000))
 
     assert drawn["a"] / 3000 == pytest.approx(share, abs=0.03)
 
