@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from alo.lab.plan import EXTRAS, Plan
 from alo.presets import make_settings
-from alo.worlds.presets import SGD_RATES
 
 
 class Preset(NamedTuple):
@@ -18,7 +17,7 @@ _PICTURES, _PASSAGES = make_settings(task="image"), make_settings(task="text")
 PRESETS = {
     "wording": Preset(
         "The wording gives it away",
-        "Watch the ID score climb while the OOD score stays low.",
+        "Watch the ID score climb while the OOD score falls, and only partly recovers.",
         Plan(_PICTURES),
     ),
     "no-bias": Preset(
@@ -30,6 +29,11 @@ PRESETS = {
         "The answer comes first",
         "Watch the marked spans stay in sentence 1 when the answer is elsewhere.",
         Plan(_PASSAGES),
+    ),
+    "exceptions": Preset(
+        "A few exceptions undo it",
+        "One answer in thirty lies elsewhere. The shortcut forms first, and then fades.",
+        Plan(_PASSAGES.but(bias=0.95)),
     ),
     "debiasing": Preset(
         "Debiasing wins some back",
@@ -49,6 +53,6 @@ PRESETS = {
     "divergence": Preset(
         "Too high a rate",
         "Each step overshoots, until the loss is no longer a number.",
-        Plan(_PICTURES.but(optimiser="sgd", rate=100 * SGD_RATES["image"])),
+        Plan(_PICTURES.but(optimiser="sgd", rate=1000)),
     ),
 }

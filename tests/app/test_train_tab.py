@@ -1,6 +1,7 @@
 import pytest
 
 from alo.errors import UserError
+from alo.lab.experiment import Experiment
 from alo.lab.outcome import Outcome
 from alo.lab.plan import Plan
 from alo.lab.specimens import Specimen
@@ -16,6 +17,10 @@ USUAL = Plan(make_settings(task="image"))
 @pytest.mark.parametrize("key", PRESETS)
 def test_the_controls_of_a_preset_give_its_plan(key):
     assert plan_of(values_of(PRESETS[key].plan), None) == PRESETS[key].plan
+
+
+def test_the_preset_with_too_high_a_rate_diverges():
+    assert Experiment(PRESETS["divergence"].plan).train().ending == "diverged"
 
 
 @pytest.mark.parametrize(
