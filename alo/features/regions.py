@@ -9,8 +9,8 @@ from alo.errors import UserError
 from alo.features.trunks import load_trunk
 from alo.settings import PIXELS, REGION_FILE
 
-FEATURES_VERSION = 1
-SIDE = 224  # photos are squashed to a square, as most of the training photos were
+FEATURES_VERSION = 2
+SIDE = 168  # photos are squashed to a square, as most of the training photos were
 REGION_COUNT = 12
 MAX_BOX_AREA = 0.6
 _MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)

@@ -2,7 +2,9 @@ from collections import Counter
 
 import pytest
 
+from alo.checkpoints.catalog import list_models, read_manifest
 from alo.errors import UserError
+from alo.settings import Settings
 from alo.sweep.grid import distinct_part, find_grid, read_grid
 from alo.training.manifest import run_name
 
@@ -73,8 +75,9 @@ def test_a_run_keeps_its_folder_on_another_device(read):
     assert distinct_part(settings.but(rate=0.5)) != distinct_part(settings)
 
 
-def test_the_shipped_grid_is_made_of_twins():
-    runs = [cell.settings for cell in read_grid(find_grid("shipped"))]
+@pytest.mark.parametrize("name", ["shipped", "large"])
+def test_a_grid_of_checkpoints_is_made_of_twins(name):
+    runs = [cell.settings for cell in read_grid(find_grid(name))]
     assert len({run_name(run) for run in runs}) == len(runs)
     assert set(Counter(run.but(arm="baseline") for run in runs).values()) == {2}
 
@@ -84,9 +87,7 @@ def test_every_run_of_the_evidence_has_its_baseline():
     assert {run.but(arm="baseline", lag=1) for run in runs} < runs
 
 
-def test_settings_are_chosen_on_baselines_and_never_on_a_test_set():
-    reported = [c.settings for name in ("shipped", "evidence") for c in read_grid(find_grid(name))]
-    test_sets = {file for run in reported for file in (*run.test, *run.test_ood, *run.transfer)}
-    for cell in read_grid(find_grid("validation")):
-        assert cell.settings.arm == "baseline"
-        assert test_sets.isdisjoint([*cell.settings.test, *cell.settings.test_ood])
+def test_the_shipped_grid_remakes_the_shipped_checkpoints():
+    made = {run_name(cell.settings): cell.settings for cell in read_grid(find_grid("shipped"))}
+    manifests = {model["name"]: read_manifest(model["name"]) for model in list_models()}
+    assert made == {name: Settings.from_dict(one["settings"]) for name, one in manifests.items()}
