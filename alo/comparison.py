@@ -36,7 +36,7 @@ class Comparison:
 
     def record(self) -> dict[str, Any]:
         """A JSON value. Boxes are in pixels of the upright photo at its full size."""
-        columns = [
+        columns: list[dict[str, Any]] = [
             {"title": one.title, "model": {key: one.manifest.get(key) for key in _RECORDED}}
             | dict(one.result)
             for one in self.columns

@@ -45,7 +45,7 @@ class Picker:
         switch = self._any_two.input(
             self._switch, [self._any_two, self.left, self.right], self.outputs, **quietly
         )
-        self.on_pick = [*picks, switch.success, self.left.input, self.right.input]
+        self.on_pick: list[Any] = [*picks, switch.success, self.left.input, self.right.input]
         own_models.change(
             lambda own: [gr.update(choices=self.choices(own))] * 2,
             own_models,

@@ -181,7 +181,8 @@ def _fit(text: str, size: float, width: float) -> str:
 def _write(
     axes: "Axes", x: float, y: float, text: str, size: float, colour: str = INK, **style: Any
 ) -> None:
-    axes.text(x, y, text, fontsize=size, color=colour, **({"va": "center"} | style))
+    style.setdefault("va", "center")
+    axes.text(x, y, text, fontsize=size, color=colour, **style)
 
 
 def _box(
