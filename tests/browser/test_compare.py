@@ -66,6 +66,7 @@ def test_the_page_opens_on_a_comparison_to_download_and_vary(page, server, check
     expect(view.locator(".asked")).to_contain_text("Venus")
     pick(passages, "Method", "Learned-Mixin")
     expect(titles).to_have_text(["Learned-Mixin, trained on first-sentence answers"] * 2)
+    expect(view.locator(".model-card").first).to_contain_text("Against plain training, Learned")
 
     passages.get_by_label("Compare any two models").check()
     pick(passages, "Right column", "Plain, first-sentence answers")
@@ -110,13 +111,10 @@ def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
     expect(view.locator("h2")).to_have_text(coffee.questions[0])
     photos.get_by_role("button", name=coffee.questions[1]).click()
     expect(view.locator("h2")).to_have_text(coffee.questions[1])
-    pick(photos, "Method", "RUBi")
-    expect(view.locator("header p").first).to_contain_text("RUBi BUTD")
 
     expect(view.locator(".region-tag")).to_have_count(6)
     expect(view.locator(".bars li")).to_have_count(6)
     expect(view).to_contain_text(coffee.credit)
-    expect(view.locator(".model-card").first).to_contain_text("Against plain training, RUBi")
     check_look("#tab-photos")
     assert coffee.credit in saved(photos, "SVG").decode()
 
