@@ -17,7 +17,6 @@ from .messages import friendly, tell
 from .sharing import Links, Setting
 
 TABS = {
-    "lesson": "Lesson",
     "passages": "Passages",
     "photos": "Photos",
     "train": "Train",

@@ -11,7 +11,6 @@ import json
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from alo.errors import UserError
@@ -25,7 +24,6 @@ COMMANDS = (
     "review",
     "data",
     "evidence",
-    "site",
     "publish",
 )
 
@@ -45,8 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="alo", description="ALO Lab: shortcuts in question answering, and ALO.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if find_spec(f"alo.cli.{name}"):
-            import_module(f"alo.cli.{name}").register(commands)
+        import_module(f"alo.cli.{name}").register(commands)
     return parser
 
 
