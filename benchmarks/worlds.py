@@ -60,7 +60,8 @@ def main() -> int:
     parser.add_argument("--every-method", action="store_true", help="not only one that debiases")
     parser.add_argument("--save", action="store_true", help="update assets/worlds.json")
     args = parser.parse_args()
-    rows, met = [], {}
+    rows = []
+    met: dict[str, bool] = {}
     print(" | world | bias | method | ID, mean (range) | OOD, mean (range) |")
     for task in args.tasks:
         usual = make_settings(task=task)

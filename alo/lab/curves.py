@@ -91,7 +91,7 @@ def _tracks(outcome: Outcome, earlier: Sequence[Outcome]) -> Iterator[tuple[int,
         yield from ((number, arm, other.tracks[arm]) for arm in TWINS)
 
 
-def _thinned(values: np.ndarray, total: int) -> tuple[list[float], list[float]]:
+def _thinned(values: np.ndarray, total: int) -> tuple[list[int], list[float]]:
     """A long line keeps the lowest and highest point of each stretch, so no spike is lost."""
     kept = np.arange(len(values))
     if total > _POINTS:

@@ -127,7 +127,9 @@ class Experiment:
     ) -> None:
         from alo.lab.attention import attention_score
 
-        scores = {role: metrics[role]["score"] for role in ("id", "ood") if role in metrics}
+        scores: dict[str, float] = {
+            role: metrics[role]["score"] for role in ("id", "ood") if role in metrics
+        }
         if material.right_regions:
             model: Any = run.model
             held = material.source.tests["ood"]

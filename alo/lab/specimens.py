@@ -51,6 +51,7 @@ def ask_all(specimens: Sequence[Specimen], models: dict[str, Any]) -> list[dict[
     from alo.inference.text import read_spans
 
     asked, results = list(models.values()), []
+    found: list[dict[str, Any]]
     for one in specimens:
         if isinstance(one.subject, str):
             spans = read_spans(asked, [(one.subject, one.question)])

@@ -85,7 +85,8 @@ def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Ite
 
 def _cell(values: dict[str, Any], folder: Path) -> Cell:
     study, rule = str(values.pop("study", MAIN)), values.pop("rule", "")
-    settings = make_settings(**{"threads": 1} | values)
+    values.setdefault("threads", 1)
+    settings = make_settings(**values)
     if rule and (rule != AGAINST_PRIOR or settings.task != "image" or not settings.test):
         raise UserError(f"The only rule is {AGAINST_PRIOR}, for photos with a test file.")
     own = vars(settings)

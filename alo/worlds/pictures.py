@@ -79,7 +79,7 @@ def _scene(wording: Wording, answer: str, random: Random) -> Scene:
     """No shape is there twice. All that the answer does not fix is fair."""
     others = random.sample([shape for shape in SHAPES if shape != wording.shape], THINGS - 1)
     things = [
-        Thing(shape, *map(random.choice, (_COLOUR_NAMES, DOTS, _ANY_RADIUS)))
+        Thing(shape, random.choice(_COLOUR_NAMES), random.choice(DOTS), random.choice(_ANY_RADIUS))
         for shape in (wording.shape, *others)
     ]
     if wording.answer_type == "other":

@@ -10,7 +10,7 @@ from alo.worlds.pixels import CELL, COLUMNS, ROWS
 SHAPES = ("circle", "square", "triangle", "cross")
 COLOURS = {"red": "#e8412f", "yellow": "#f2c80f", "green": "#2fa85c", "blue": "#3b82e6"}
 # For each number of dots, their places, in gaps from the middle.
-_DOT_PLACES = {
+_DOT_PLACES: dict[int, list[tuple[float, float]]] = {
     1: [(0, 0)],
     2: [(-0.5, 0), (0.5, 0)],
     3: [(-1, 0), (0, 0), (1, 0)],

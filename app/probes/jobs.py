@@ -35,6 +35,8 @@ class Line:
         return waiting.index(job) + 1 if job in waiting else 0
 
     def _serve(self, job: "Job", work: Callable[[Progress], Any]) -> None:
+        ends: float
+
         def report(done: int, total: int) -> None:
             nonlocal ends
             job.share = done / total

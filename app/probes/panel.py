@@ -109,7 +109,10 @@ class _Panel:
             *columns.inputs[:4],
         ]
         planned = [self._request, self.answer, columns.request]
-        planning = _QUIETLY | {"trigger_mode": "always_last", "concurrency_id": "plan"}
+        planning: dict[str, Any] = _QUIETLY | {
+            "trigger_mode": "always_last",
+            "concurrency_id": "plan",
+        }
         for trigger in (self.choice.input, self.rank.input, self.answer.submit, move.click):
             trigger(self._ask, settings, planned, **planning)
         columns.shown.change(self._follow, settings, planned, **planning)

@@ -227,7 +227,8 @@ class TrainTab:
 
     def _follow(self, bench: Bench) -> Iterator[Updates]:
         """Send what has changed, a few times a second, until the run ends or gives way."""
-        outcome, sent, answers = bench.outcome, {}, None
+        outcome, answers = bench.outcome, None
+        sent: dict[Any, Any] = {}
         while outcome and outcome is bench.outcome:
             ended = bool(outcome.ending)
             frame = self._frame(bench, ended)
