@@ -33,7 +33,8 @@ class Panel:
 
 
 def last_step(outcome: Outcome, earlier: Sequence[Outcome] = ()) -> int:
-    return max(one.plan.settings.steps for one in (outcome, *earlier))
+    reached = [len(one.tracks["baseline"].records) for one in earlier]
+    return max([outcome.plan.settings.steps, *reached])
 
 
 def score_panels(outcome: Outcome, earlier: Sequence[Outcome] = ()) -> list[Panel]:

@@ -1,5 +1,6 @@
 """A run in words and examples: how far it is, what the twins answer, and how to repeat it."""
 
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -10,6 +11,7 @@ from alo.lab.plan import ARM_NAMES
 from alo.lab.run_zip import commands_text
 from alo.lab.specimens import Specimen
 from alo.lab.verdict import clipping_note, verdict
+from alo.worlds.pixels import GRID
 
 from ..drawing.bars import draw_bars
 from ..drawing.passage import draw_passage
@@ -74,6 +76,8 @@ def _specimen(specimen: Specimen, results: dict[str, Any]) -> str:
         else:
             clear_at = heaviest(list(results.values()))
             shapes = region_shapes(result["regions"], result["grid"], subject.size, clear_at)
+            if result["grid"] is GRID:  # in a cell's middle, the tag would hide the dots
+                shapes = [replace(s, anchor=(s.anchor[0], s.anchor[1] + 0.18)) for s in shapes]
             body = draw_bars(answers) + draw_photo(address, subject.size, shapes)
         columns.append(f'<div class="twin {arm}"><h4>{ARM_NAMES[arm]}</h4>{body}</div>')
     return (

@@ -40,7 +40,7 @@ def opened(page):
 
 def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look, tmp_path):
     tab = opened(visit("train", train_steps=3000, train_bias=1, train_clip=0.001))
-    expect(tab.locator(".shares").first).to_contain_text("100%")
+    expect(tab.locator("#train-data .verdict")).to_contain_text("100% of training")
     tab.get_by_label("number input for Bias").fill("0.5")
     expect(tab.locator("#train-data .verdict")).to_contain_text("50% of training")
     expect(tab.get_by_role("button", name="Stop")).to_be_disabled()  # a link starts nothing
