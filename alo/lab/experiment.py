@@ -65,6 +65,7 @@ class Experiment:
         except Exception as error:  # nobody above this thread would hear of it
             logging.getLogger(__name__).exception("An experiment failed")
             ending, message = "failed", f"Training failed ({type(error).__name__}). See the log."
+        del self._gather  # it may hold an upload, whose files stay for as long as it is held
         self.outcome.message, self.outcome.ending = message, ending
         return self.outcome
 

@@ -136,6 +136,8 @@ def plan_of(values: Values, own: OwnData | None) -> Plan:
 
 def _settings_of(values: Values, own: OwnData | None) -> Settings:
     task, allowed = task_of(values, own), allowance.current()
+    if values["data"] == OWN and own is None:
+        raise UserError("Upload your questions first, or choose Pictures or Passages.")
     if empty := [name for name in ("data", *_DIRECT) if values[name] is None]:
         raise UserError(f"--{empty[0]} is empty. Fill it in.")
     # A pretrained reader needs hundreds of times the memory of the other networks.
@@ -145,10 +147,8 @@ def _settings_of(values: Values, own: OwnData | None) -> Settings:
             raise UserError(f"--{name} must be from 1 to {limit:,} on this server.")
     chosen = {name: values[name] for name in _DIRECT} | {"method": values[f"{task}_method"]}
     chosen |= {"backbone": values["backbone"]} if task == "image" else {}
-    if values["data"] != OWN:
+    if values["data"] != OWN or own is None:
         return world_of(values).but(**chosen)
-    if own is None:
-        raise UserError("Upload your questions first, or choose Pictures or Passages.")
     from alo.training.run import with_starting_point
 
     if values["start"] != TRUNK:
