@@ -45,6 +45,10 @@ COSTS: dict[str, tuple[str, Callable[[float], bool]]] = {
 }
 
 
+def is_shipped(name: str) -> bool:
+    return any(entry["name"] == name for entry in list_models())
+
+
 def twins(name: str) -> list[Any]:
     return [load_model(name), load_model(f"{name}-alo")]
 
@@ -61,6 +65,9 @@ def times(repeats: int = 3) -> Rows:
     load_captum()
     for name, probe in PROBES.items():
         pair = READER if probe.task == "text" else DEBIASED if name == "effects" else NETWORK
+        if not is_shipped(pair):
+            yield f"| {probe.label} | `{pair}` is not shipped | | |", False
+            continue
         models, (subject, question) = twins(pair), cases(probe.task)[0]
         runs = []
         for _ in range(repeats):
@@ -100,7 +107,7 @@ def _peaks(limits: tuple[int, ...]) -> list[tuple[int, float]]:
 def convergence() -> Rows:
     """Over every example. An error that stays large misses no target, as it is marked."""
     yield from _head("Model", "Reliable", "Median error", "Largest error", "Median steps")
-    for name in (READER, NETWORK, DEBIASED, "image-smrl-plain-shifted"):
+    for name in filter(is_shipped, (READER, NETWORK, DEBIASED, "image-smrl-plain-shifted")):
         model = load_model(name)
         probe = "words" if model.settings.task == "text" else "regions"
         found = [
@@ -115,15 +122,14 @@ def convergence() -> Rows:
 
 def costs(squad: str, names: list[str]) -> Rows:
     yield from _head("Model", "Questions", "F1 first", "F1 last", "Cost (95% interval)", "Target")
-    shipped = {entry["name"] for entry in list_models()}
-    present = [name for name in names if name in shipped]
+    present = list(filter(is_shipped, names))
     found = position_cost([load_model(name) for name in present], read_dataset([squad]).examples)
     for name, cost in zip(present, found, strict=True):
         target, meets = COSTS.get(name, ("", lambda _: True))
         scores = "{count} | {first:.1f} | {last:.1f} | {cost:.1f}".format(**cost)
         low, high = cost["interval"]
         yield f"| `{name}` | {scores} ({low:.1f} to {high:.1f}) | {target} |", meets(cost["cost"])
-    for name in sorted(set(names) - shipped):
+    for name in sorted(set(names) - set(present)):
         yield f"| `{name}` | not shipped | | | | |", False
 
 

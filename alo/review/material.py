@@ -36,8 +36,8 @@ _SAMPLES = {
         "Generated pictures",
         96,
         0.6,
-        "Coloured shapes, with one favoured answer for each question. The shipped models learned "
-        "from photos and have never seen such drawings; models from the Train tab have.",
+        "Coloured shapes, where each wording favours half of its answers. The shipped models "
+        "learned from photos and have never seen such drawings; models from the Train tab have.",
     ),
 }
 
