@@ -40,16 +40,16 @@ SCALE = (
     ),
     (
         "Photo data",
-        "23,043 VQA questions (shifted priors) or 34,805 (natural), most with one answer, so our "
+        "A subset of VQA with COCO-QA questions on its photos, most with one answer, so our "
         "score is not official VQA accuracy; GQA is a transfer test only",
         "The whole of VQA-CP v1 and v2, VQA v2 and GQA, with a model trained on each",
     ),
     (
         "Clipping",
-        "None or seldom, so that γ acts; the clipping study tries the paper’s norms",
+        "None, so that γ acts",
         "Norm 1.0 for text and 0.25 for photos",
     ),
-    ("Seeds", "Several a cell, paired, with controls", "One a cell, with no control"),
+    ("Seeds", "Paired; each table counts its own", "One a cell, with no control"),
 )
 
 # Our training and test set → the paper's nearest test set and part. Our shift follows VQA-CP v1.

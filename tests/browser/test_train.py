@@ -82,8 +82,10 @@ def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, context, s
     try:
         for other in others:
             other.goto(f"{server.url}/?tab=train&train_steps=3000")
-            press(opened(other), "Train")
         tab = opened(visit("train", train_data="text", train_steps=4))
+        for other in [opened(other) for other in others]:  # all pages first: training slows them
+            press(other, "Train")
+            expect(other.locator('.run-status[data-state="running"]')).to_be_visible()
         press(tab, "Train")
         expect(tab.locator(".run-status")).to_contain_text("number 1 in the queue")
 
