@@ -105,7 +105,7 @@ def _clipping(columns: Sequence[Column]) -> str:
     if not any(shares):
         return (
             "Both were trained without gradient clipping, which would cancel ALO’s loss scale γ. "
-            "One example proves nothing: the Evidence tab has many seeds."
+            "One example proves nothing, and nor does one seed."
         )
     clipped = " and ".join(escape(labels.percent(share or 0)) for share in shares)
     return f"Gradients were clipped on {clipped} of steps. Clipping cancels ALO’s loss scale γ."
