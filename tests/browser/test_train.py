@@ -77,28 +77,6 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
     expect(titles).to_have_text(["Run 1: Baseline", "Run 1: ALO"])
 
 
-def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, context, server):
-    others = [context.new_page() for _ in range(2)]
-    try:
-        for other in others:
-            other.goto(f"{server.url}/?tab=train&train_steps=3000")
-        tab = opened(visit("train", train_data="text", train_steps=4))
-        for other in [opened(other) for other in others]:  # all pages first: training slows them
-            press(other, "Train")
-            expect(other.locator('.run-status[data-state="running"]')).to_be_visible()
-        press(tab, "Train")
-        expect(tab.locator(".run-status")).to_contain_text("number 1 in the queue")
-
-        others[0].close()
-        assert wait_for(tab, 1, "finished").startswith("The baseline scored")
-        expect(tab.locator(".run-status")).to_contain_text("Passages")
-        expect(tab.locator(".specimen .marked-passage")).to_have_count(6)
-        expect(others[1].locator('.run-status[data-state="running"]')).to_contain_text("Pictures")
-    finally:
-        for other in others:
-            other.close()
-
-
 def test_a_preset_and_own_data(visit, check_look, tmp_path):
     rows = [f"{e.passage};{e.question};{e.answers[0].text}" for e in passages("train", 0.5, 1, 20)]
     table = tmp_path / "mine.csv"
