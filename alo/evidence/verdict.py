@@ -112,6 +112,8 @@ def _best_recovery(bias: Bias) -> str:
     where = _ON[bias.ood.setup.task]
     method = wording.name(wording.METHODS, best.ood.series.setup.method)
     change = f"{signed(best.ood.effect.mean, 1)} OOD, {signed(best.id.effect.mean, 1)} ID"
+    if not best.ood.effect.interval:
+        return f"{where}, {method} gives {change} in the one seed that was run"
     if best.ood.effect.sign <= 0:
         return f"{where}, the best method, {method}, shows no clear gain ({change})"
     clause = f"{where}, {method} gains most ({change})"
