@@ -24,7 +24,8 @@ def recipe(settings: Settings) -> dict[str, Any]:
 
 def seed_scores(settings: Settings, role: str) -> list[float]:
     """This baseline's `id` or `ood` score with each seed, or nothing if it was not measured."""
-    return next((row[role] for row in measured() if row["recipe"] == recipe(settings)), [])
+    wanted = recipe(settings)
+    return next((row[role] for row in measured() if row["recipe"] == wanted), [])
 
 
 @functools.cache
