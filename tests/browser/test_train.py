@@ -1,5 +1,6 @@
 """The Train tab. Opening a page is slow, so each test follows one visitor a long way."""
 
+import re
 import zipfile
 
 from playwright.sync_api import expect
@@ -48,6 +49,9 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
     press(tab, "Train")
     line, first = tab.locator(LOSS).element_handle(), points(tab)
     expect(tab.locator(LOSS)).not_to_have_attribute("points", first)
+    # A long run's line is thinned, so a few more steps need not add a point.
+    longer = re.compile(rf"^(\S+ ){{{len(first.split()) + 4}}}")
+    expect(tab.locator(LOSS)).to_have_attribute("points", longer)
     assert line.evaluate("(line) => line.isConnected"), "the curve must grow in place"
     expect(tab.locator(".clipping")).to_contain_text("Clipping cancels γ")
     press(tab, "Stop")
