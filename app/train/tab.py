@@ -15,6 +15,7 @@ from alo.lab.material import warm_up
 from alo.lab.own_data import read_own_data
 from alo.lab.plan import ARM_NAMES
 from alo.lab.run_zip import load_twins, read_zip, write_zip
+from alo.review.guests import as_guest
 
 from .. import models
 from ..downloads import download_buttons
@@ -291,11 +292,8 @@ def _labels(bench: Bench) -> tuple[str, str]:
 
 
 def _keep_twins(bench: Bench, own: models.OwnModels) -> dict[str, Any]:
-    twins = dict(zip(_labels(bench), load_twins(bench.ended()).values(), strict=True))
-    for label, model in twins.items():
-        # Under a shipped name it would be shown with that model's evidence.
-        model.manifest |= {"name": label, "twin": None}
-    return models.with_models(own, twins)
+    twins = zip(_labels(bench), load_twins(bench.ended()).values(), strict=True)
+    return models.with_models(own, {label: as_guest(model, label) for label, model in twins})
 
 
 def _case(bench: Bench) -> Case | None:
