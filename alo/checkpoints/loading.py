@@ -15,6 +15,7 @@ from alo.external.naming import is_external
 from alo.features.tokens import MAX_VOCABULARY, SPECIAL_WORDS
 from alo.features.trunks import SHIPPED_TRUNKS, trunk_fingerprint
 from alo.models import Model, Shape, TextModel, build_model
+from alo.networks.adapters import merge_adapters
 from alo.settings import BUILT_IN_TRUNKS, FROM_SCRATCH, Settings
 
 _UNTRUSTED_LIMITS = {
@@ -83,7 +84,7 @@ def check_trunks(manifest: dict[str, Any], settings: Settings) -> None:
 
 def ready_to_answer(model: Model) -> Model:
     if isinstance(model, TextModel):
-        model.network.merge_adapters()
+        merge_adapters(model.network.encoder)
     model.network.eval().requires_grad_(False)
     return model
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from alo.data.examples import ImageExample
 from alo.features.region_store import RegionTable
-from alo.features.rows import gather_rows
+from alo.features.rows import gather_rows, send
 from alo.features.state_cache import StateCache
 from alo.features.trunks import trunk_fingerprint
 
@@ -47,10 +47,10 @@ class ImageInputs:
         else:
             words, word_mask = gather_rows(self._ids, self._starts[asked], self._counts[asked])
         regions, region_mask = gather_rows(self._regions.rows, *self._places[indices].T)
-        words = words.to(self._device)
+        words = send(words, self._device)
         return {
             "words": words.float() if self._states else words,
-            "word_mask": word_mask.to(self._device),
-            "regions": regions.to(self._device).float(),
-            "region_mask": region_mask.to(self._device),
+            "word_mask": send(word_mask, self._device),
+            "regions": send(regions, self._device).float(),
+            "region_mask": send(region_mask, self._device),
         }

@@ -21,3 +21,11 @@ def pad(sequences: Sequence[np.ndarray], length: int = 0, dtype: type = np.int64
     for row, sequence in zip(padded, sequences, strict=True):
         row[: len(sequence)] = sequence
     return torch.from_numpy(padded)
+
+
+def send(values: Tensor | np.ndarray, device: str | torch.device) -> Tensor:
+    """A plain copy would wait for the GPU, and then for every other process that shares it."""
+    tensor = torch.as_tensor(values)
+    if torch.device(device).type != "cuda":
+        return tensor.to(device)
+    return tensor.pin_memory().to(device, non_blocking=True)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from alo.errors import UserError
 from alo.features.cache_limit import cache_limit
-from alo.features.rows import pad
+from alo.features.rows import pad, send
 from alo.features.state_cache import StateCache
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk, trunk_fingerprint
@@ -49,7 +49,8 @@ class TextModel:
             "types": pad([window.types for window in windows], length),
             "mask": torch.arange(ids.shape[1]) < torch.tensor(lengths)[:, None],
         }
-        return {name: one.to(self.device) for name, one in tensors.items()} | {"lengths": lengths}
+        sent = {name: send(one, self.device) for name, one in tensors.items()}
+        return sent | {"lengths": lengths}
 
     def with_states(self, batch: Batch) -> Batch:
         """Add what the frozen lower layers make of the batch, if the reader starts from that."""

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from alo.features.rows import send
+
 
 def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[int]) -> Tensor:
     """(B, L, H) in and out. Padding comes back with values that mean nothing."""
@@ -27,9 +29,7 @@ def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[in
 
 def run_packed(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[int]) -> Tensor:
     batch, longest, width = states.shape
-    source, owner, target = (
-        torch.from_numpy(a).to(states.device) for a in plan_rows(lengths, longest)
-    )
+    source, owner, target = (send(a, states.device) for a in plan_rows(lengths, longest))
     packed = F.embedding(source, states.reshape(-1, width))
     same_window = (owner[:, :, None] == owner[:, None, :])[:, None]
     for layer in layers:

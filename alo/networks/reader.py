@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from alo.errors import UserError
 from alo.features.trunks import LOADING, load_trunk
+from alo.networks.adapters import add_adapters
 from alo.networks.layers import Losses, masked
 from alo.networks.packing import run_layers
 from alo.registry import method_class
@@ -66,7 +67,7 @@ class SpanReader(nn.Module):
             self.encoder = copy.deepcopy(part).requires_grad_(True)
             width = trunk.config.hidden_size
             if settings.lora_rank:
-                _add_lora(self.encoder, settings.lora_rank)
+                add_adapters(self.encoder, settings.lora_rank)
         for module in self.encoder.modules():
             if isinstance(module, nn.Dropout):
                 module.p = settings.dropout
@@ -83,13 +84,6 @@ class SpanReader(nn.Module):
         loss = F.cross_entropy(fused.flatten(0, 1), batch["target"].flatten())
         return Losses(loss, loss.new_zeros(()))
 
-    def merge_adapters(self) -> None:
-        """Fold LoRA into the weights. Answers come sooner, and training is no longer possible."""
-        for name, module in list(self.encoder.named_modules()):
-            if hasattr(module, "lora_A"):
-                module.merge()
-                self.encoder.set_submodule(name, module.get_base_layer())
-
     def _read(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         if self.whole:
             tokens = token_arguments(self.encoder, batch)
@@ -100,17 +94,6 @@ class SpanReader(nn.Module):
         with torch.autocast(states.device.type, enabled=False):  # close spans need every digit
             logits = self.head(states.float()).transpose(1, 2)
         return masked(logits, scored[:, None]), states, scored
-
-
-def _add_lora(encoder: nn.Module, rank: int) -> None:
-    with LOADING:
-        from peft import LoraConfig, inject_adapter_in_model
-
-    linear = [name for name, module in encoder.named_modules() if isinstance(module, nn.Linear)]
-    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=linear), encoder)
-    for module in encoder.modules():
-        if hasattr(module, "lora_A"):
-            module.cast_input_dtype_enabled = False  # type: ignore[assignment]  # autocast does it
 
 
 def _small_bert(settings: Settings, vocabulary_size: int) -> nn.Module:

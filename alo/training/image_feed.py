@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
-import torch
 
 from alo.errors import UserError
 from alo.features.image_inputs import ImageInputs
+from alo.features.rows import send
 from alo.features.tokens import collect_vocabulary
 from alo.metrics.vqa import main_answer
 from alo.models import ImageModel, Shape
@@ -86,5 +86,5 @@ class ImageFeed:
     def batch(self, indices: np.ndarray, draws: np.ndarray) -> dict[str, Any]:
         """`draws`, uniform in [0, 1), choose among each question's answers."""
         chosen = self._starts[indices] + (draws * self._counts[indices]).astype(np.int64)
-        target = torch.from_numpy(self._votes[chosen]).to(self._model.device)
+        target = send(self._votes[chosen], self._model.device)
         return self._inputs.batch(indices) | {"target": target}

@@ -48,9 +48,11 @@ class Loop:
             group["lr"] = rate_at(self.settings, index, self.total_steps, epoch)
         self.network.train()
         try:
-            gamma, (loss, branch_loss) = self._backward(index, scaling)
+            gamma, losses = self._backward(index, scaling)
             clip = self.settings.clip or math.inf
-            norm = float(self.accelerator.clip_grad_norm_(self.parameters, clip))
+            unclipped = self.accelerator.clip_grad_norm_(self.parameters, clip)
+            # Read together, since each reading waits for a GPU.
+            loss, branch_loss, norm = torch.cat([losses, unclipped[None]]).tolist()
             # Half precision overflows now and then by design, and its scaler skips that step.
             overflow = self.settings.precision == "fp16" and not math.isfinite(norm)
             if not math.isfinite(loss + branch_loss + (0 if overflow else norm)):
@@ -66,14 +68,14 @@ class Loop:
         scaling.remember(loss)
         return StepRecord(index + 1, loss, gamma, norm, norm > clip, branch_loss)
 
-    def _backward(self, index: int, scaling: Scaling) -> tuple[float, list[float]]:
+    def _backward(self, index: int, scaling: Scaling) -> tuple[float, Tensor]:
         """Gather one step's gradients. Returns γ, and the whole step's main and branch loss."""
         parts = list(self._parts(index))
         loss = None
         if scaling.needs_loss and len(parts) > 1:
             # γ must be known before the first part's backward pass, so all are rehearsed.
             with torch.no_grad():
-                loss = self._mean([self._forward(index, *part) for part in parts])[0]
+                loss = float(self._mean([self._forward(index, *part) for part in parts])[0])
         seen = []
         for number, part in enumerate(parts, 1):
             last = number == len(parts)
@@ -81,7 +83,7 @@ class Loop:
                 losses = self._forward(index, *part)
                 seen.append(losses.detach())
                 if scaling.needs_loss and loss is None:
-                    loss = self._mean(seen)[0]
+                    loss = float(self._mean(seen)[0])
                 gamma = scaling.gamma(index, loss)
                 self.accelerator.backward((gamma * losses[0] + losses[1]) / len(parts))
         return gamma, self._mean(seen)
@@ -94,12 +96,12 @@ class Loop:
         with seeded(self.settings.seed, index, place) if draws else contextlib.nullcontext():
             return torch.stack(tuple(self.network(batch)))
 
-    def _mean(self, losses: Sequence[Tensor]) -> list[float]:
+    def _mean(self, losses: Sequence[Tensor]) -> Tensor:
         """Over the parts and over all processes, so that every process makes the same γ."""
         mean = torch.stack(list(losses)).mean(0)
         if self.accelerator.num_processes > 1:
             mean = self.accelerator.reduce(mean, "sum") / self.accelerator.num_processes
-        return mean.tolist()
+        return mean
 
     def _parts(self, index: int) -> Iterator[tuple[int, Batch]]:
         """This process's batches of one step, each with its place in the step."""

@@ -9,7 +9,7 @@ import torch
 
 from alo.data.examples import TextExample
 from alo.data.sentences import sentence_of, sentence_spans
-from alo.features.rows import pad
+from alo.features.rows import pad, send
 from alo.features.tokens import collect_vocabulary
 from alo.features.windows import Window
 from alo.models import Shape, TextModel
@@ -59,8 +59,8 @@ class TextFeed:
             batch["states"] = self._states.batch(indices)[0]
         sentences = pad([labelled.sentences[index] for index in indices], length).numpy()
         bias = torch.from_numpy(labelled.prior[:, sentences]).transpose(0, 1)
-        batch["bias"] = bias.float().to(model.device)
-        batch["target"] = torch.from_numpy(labelled.targets[indices]).to(model.device)
+        batch["bias"] = send(bias.float(), model.device)
+        batch["target"] = send(labelled.targets[indices], model.device)
         return batch
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from alo.errors import UserError
 from alo.features.trunks import TEXT_TRUNK
 from alo.models import Shape, build_model
+from alo.networks.adapters import folded_forward, merge_adapters
 from alo.networks.packing import plan_rows, run_layers, run_packed
 from alo.presets import make_settings
 
@@ -52,7 +53,7 @@ def test_merging_adapters_changes_neither_the_logits_nor_the_shared_trunk():
     batch = model.batch(model.windows(PAIRS[:1]))
     before, trunk_before = model.logits(batch), model.trunk(batch["ids"]).last_hidden_state
 
-    model.network.merge_adapters()
+    merge_adapters(model.network.encoder)
 
     torch.testing.assert_close(model.logits(batch), before, atol=1e-4, rtol=0)
     assert torch.equal(model.trunk(batch["ids"]).last_hidden_state, trunk_before)
@@ -86,3 +87,19 @@ def test_packing_gives_each_token_a_place_of_its_own(lengths):
 def test_a_window_longer_than_the_trunk_reads_is_refused():
     with pytest.raises(UserError, match=f"{TEXT_TRUNK} reads 512 tokens"):
         build_model(make_settings("text", window=600), Shape())
+
+
+def test_a_folded_adapter_gives_the_output_and_gradients_of_an_unfolded_one():
+    model = build_model(make_settings("text", adapted_layers=1), Shape())
+    layer = model.network.encoder[0].intermediate.dense
+    generator = torch.Generator().manual_seed(0)
+    adapters = [layer.lora_A["default"].weight, layer.lora_B["default"].weight]
+    with torch.no_grad():
+        adapters[1].normal_(std=0.1, generator=generator)
+    states = torch.randn(2, 5, 384, generator=generator, requires_grad=True)
+
+    outputs = [layer(states), folded_forward(layer, states)]
+
+    own, folded = (torch.autograd.grad(one.sin().sum(), [states, *adapters]) for one in outputs)
+    torch.testing.assert_close(*outputs, atol=1e-4, rtol=0)
+    torch.testing.assert_close(own, folded, atol=1e-3, rtol=1e-3)
