@@ -1,13 +1,17 @@
-"""The example passages and photos of the page."""
+"""The example passages and photos of the page: those in `$ALO_EXAMPLES`, then the shipped."""
 
+import os
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from alo.storage import shipped_folder
+
+if TYPE_CHECKING:
+    from alo.own_examples import OwnExample
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,14 @@ class ExamplePhoto:
 @cache
 def example_passages() -> dict[str, ExamplePassage]:
     """One example for each question, keyed like `reef-4`: the passage, then the sentence."""
-    return {
+    own = {
+        f"own-{number}": ExamplePassage(
+            one.title, one.passage, one.question, one.answer, one.sentence
+        )
+        for number, one in enumerate(own_examples(), 1)
+        if one.passage
+    }
+    return own | {
         f"{key}-{asked['sentence']}": ExamplePassage(entry["title"], entry["passage"], **asked)
         for key, entry in _examples()["passages"].items()
         for asked in entry["questions"]
@@ -40,7 +51,12 @@ def example_passages() -> dict[str, ExamplePassage]:
 @cache
 def example_photos() -> dict[str, ExamplePhoto]:
     """The files come with scikit-image and scikit-learn, which are not imported for this."""
-    return {
+    own: dict[str, ExamplePhoto] = {}
+    for one in own_examples():
+        if one.photo:
+            first = own.get(one.photo_key, ExamplePhoto(one.title, one.photo, one.credit, ()))
+            own[one.photo_key] = replace(first, questions=(*first.questions, one.question))
+    return own | {
         key: ExamplePhoto(
             entry["description"],
             _package_folder(entry["package"]) / entry["file"],
@@ -49,6 +65,24 @@ def example_photos() -> dict[str, ExamplePhoto]:
         )
         for key, entry in _examples()["photos"].items()
     }
+
+
+@cache
+def own_examples() -> list["OwnExample"]:
+    if not (path := os.environ.get("ALO_EXAMPLES")):
+        return []
+    from alo.own_examples import read_own_examples
+
+    return read_own_examples(Path(path))
+
+
+def use_own_examples(path: Path | None) -> None:
+    """Add this file's examples, or else those of `$ALO_EXAMPLES`. A fault in it is raised now."""
+    if path:
+        os.environ["ALO_EXAMPLES"] = str(path)
+    for cached in (own_examples, example_passages, example_photos):
+        cached.cache_clear()
+    own_examples()
 
 
 @cache

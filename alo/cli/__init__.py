@@ -24,6 +24,7 @@ COMMANDS = (
     "review",
     "data",
     "evidence",
+    "lesson",
     "publish",
 )
 

@@ -1,26 +1,53 @@
-"""`alo publish`: put the app on a Hugging Face Space."""
+"""`alo publish` and `alo site`: put the app, or its static part, where a class can reach it."""
 
 import argparse
+from pathlib import Path
 from typing import Any
+
+from alo.errors import UserError
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("publish", help="put the app on a Hugging Face Space")
     parser.add_argument("space", metavar="OWNER/NAME", help="created if it does not exist")
-    parser.add_argument(
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument(
         "--hardware",
         choices=("cpu", "zerogpu"),
         help="default: cpu for a new Space, and no change for an old one",
     )
+    kind.add_argument("--static", action="store_true", help="send what `alo site` writes instead")
     parser.add_argument("--private", action="store_true", help="hide it from all but its owner")
     parser.add_argument("--dry-run", action="store_true", help="check and list, but send nothing")
+    _add_site_options(parser.add_argument_group("with --static"))
     parser.set_defaults(run=run, show=show)
+
+    site = commands.add_parser(
+        "site",
+        help="export the lesson and the evidence as a static site",
+        description="Write the lesson and the evidence as web pages that need no Python.",
+    )
+    site.add_argument("--out", type=Path, default=Path("site"), metavar="DIR", help="default: site")
+    _add_site_options(site)
+    site.set_defaults(run=_write_site, show=lambda result: f"The site is at {result['index']}")
+
+
+def _add_site_options(parser: Any) -> None:
+    parser.add_argument("--app", default="", metavar="URL", help="open each case in the app there")
+    parser.add_argument("--examples", type=Path, metavar="CSV", help="add your own as steps")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from alo.hosting.files import project_root
-    from alo.hosting.space import publish
+    from alo.hosting.site import make_site
+    from alo.hosting.space import check_name, publish, publish_site
 
+    check_name(args.space)
+    if args.static:
+        files = make_site(args.app, args.examples)
+        return publish_site(files, args.space, args.private, args.dry_run)
+    if args.app or args.examples:
+        raise UserError("--app and --examples need --static. An app’s Space takes $ALO_EXAMPLES.")
     return publish(project_root(), args.space, args.hardware, args.private, args.dry_run)
 
 
@@ -30,3 +57,10 @@ def show(result: dict[str, Any]) -> str:
     if result["dry_run"]:
         return "\n".join([*files, f"Would publish {amount} to {result['url']}. Nothing was sent."])
     return f"Published {amount}. Once it is built, the app is at {result['url']}"
+
+
+def _write_site(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.hosting.site import write_site
+
+    files = write_site(args.out, args.app, args.examples)
+    return {"index": str(args.out / "index.html"), "files": files}

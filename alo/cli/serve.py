@@ -4,9 +4,11 @@ import argparse
 import os
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from alo.errors import UserError
+from alo.examples import use_own_examples
 
 
 def register(commands: Any) -> None:
@@ -17,6 +19,9 @@ def register(commands: Any) -> None:
     parser.add_argument("--port", type=int, help="default: the first free one from 7860")
     parser.add_argument("--share", action="store_true", help="get a public link through Gradio")
     parser.add_argument("--password", help="ask visitors for this (default: $ALO_PASSWORD)")
+    parser.add_argument(
+        "--examples", type=Path, metavar="CSV", help="add your own (default: $ALO_EXAMPLES)"
+    )
     parser.add_argument("--open", action="store_true", help="open the page in a browser")
     parser.set_defaults(run=run, show=lambda _addresses: "ALO Lab has stopped.")
 
@@ -24,6 +29,7 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     if args.port is not None and not 1 <= args.port <= 65535:
         raise UserError(f"There is no port {args.port}. Give --port a number from 1 to 65535.")
+    use_own_examples(args.examples)
     package = "alo._shipped.app" if find_spec("alo._shipped") else "app"
     return import_module(f"{package}.server").serve(
         host=args.host,

@@ -1,1 +1,1 @@
-"""Putting the app on a Hugging Face Space."""
+"""Putting the app on a Hugging Face Space, and exporting the static site."""

@@ -30,6 +30,11 @@
       if (["passages", "photos"].includes(this.openTab())) window.scrollTo({ top: 0 });
     },
 
+    showTab(key) {
+      document.querySelector(`#tabs [role="tab"][data-tab-id="${key}"]`).click();
+      window.scrollTo({ top: 0 });
+    },
+
     switchShade() {
       document.body.classList.toggle("dark");
     },

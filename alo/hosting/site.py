@@ -1,0 +1,42 @@
+"""The static site: making its files, and writing them into a folder."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from alo.errors import UserError
+from alo.examples import use_own_examples
+from alo.storage import replacing
+
+MARK = "evidence.html"  # a folder or a Space with this file holds an earlier export
+
+
+def make_site(app_url: str = "", examples: Path | None = None) -> dict[str, bytes]:
+    if app_url and not _is_plain_address(app_url):
+        raise UserError("Give --app the app’s bare address, such as https://you-alo-lab.hf.space.")
+    use_own_examples(examples)
+    package = "alo._shipped.app" if find_spec("alo._shipped") else "app"
+    return import_module(f"{package}.lesson.site").site_files(app_url)
+
+
+def write_site(folder: Path, app_url: str = "", examples: Path | None = None) -> dict[str, int]:
+    """Each file's size by its name. Only an earlier export's files are overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Give --out a folder.")
+    files = make_site(app_url, examples)
+    if (taken := [name for name in files if (folder / name).exists()]) and MARK not in taken:
+        raise UserError(f"{folder} has its own {taken[0]}. Give --out another folder.")
+    for name in sorted(files, key=lambda name: name != MARK):
+        with replacing(folder / name) as scratch:
+            scratch.write_bytes(files[name])
+    return {name: len(content) for name, content in files.items()}
+
+
+def _is_plain_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    is_web = parts.scheme in ("http", "https") and bool(parts.netloc)
+    return is_web and not parts.query and not parts.fragment

@@ -1,0 +1,17 @@
+"""The guided lesson.
+
+`cases`, `held_out` and `facts` measure the shipped checkpoints, and `cache` keeps what they found.
+`script` turns that and the sweep's table into steps, which needs no model.
+"""
+
+PHOTO_MODEL = "image-butd-plain-shifted"
+NATURAL_PHOTO_MODEL = "image-butd-plain-natural"
+DEBIASED_PHOTO_MODEL = "image-butd-cf-shifted"
+READER = "text-plain-k1"
+DEBIASED_READER = "text-learned-mixin-k1"
+ALO_READER = "text-learned-mixin-k1-alo"
+
+PHOTO_MODELS = (PHOTO_MODEL, DEBIASED_PHOTO_MODEL)
+READERS = (READER, DEBIASED_READER, ALO_READER)
+
+RIGHT_FROM = 50  # F1 or VQA accuracy, out of 100, from which an answer counts as right

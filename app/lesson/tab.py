@@ -1,0 +1,79 @@
+"""The Lesson tab. It is sent once; the browser walks it, and asks only to open a case."""
+
+from functools import cache
+from typing import Any
+
+import gradio as gr
+
+from alo.errors import UserError
+from alo.examples import own_examples
+from alo.lesson.step import Opening, Step
+
+from .. import warmup
+from ..drawing.notices import draw_notice
+from ..hub import Case, Hub
+from .drawing import draw_lesson, script
+
+_START = "runLesson(element, trigger);"
+
+
+def build(hub: Hub) -> None:
+    step = gr.Number(1, minimum=1, maximum=99, precision=0, visible=False)
+    drawn = gr.State(False)
+    view = gr.HTML(
+        '<p class="waiting" role="status">Opening the lesson…</p>',
+        elem_id="lesson",
+        apply_default_css=False,
+        js_on_load=script() + _START,
+    )
+    hub.tab["lesson"].select(
+        _draw, [step, drawn], [view, drawn], show_progress="hidden", concurrency_limit=8
+    )
+    current = "() => +document.querySelector('#lesson .lesson').dataset.step"
+    view.input(None, None, step, js=current, trigger_mode="multiple")
+    hub.open_case(view.submit, _case)
+    hub.share("step", step)
+
+
+@cache
+def _lesson() -> tuple[list[Step], str]:
+    """The steps, and what kept any from being made."""
+    from alo.lesson.own import own_steps
+    from alo.lesson.script import lesson_steps
+
+    steps: list[Step] = []
+    try:
+        steps += lesson_steps()
+        if own_examples():
+            warmup.wait("text")
+            warmup.wait("image")
+            steps += own_steps()
+    except UserError as error:
+        return steps, str(error)
+    return steps, ""
+
+
+def _draw(number: int | None, drawn: bool) -> Any:
+    if drawn:  # coming back from another tab must not hide what was revealed
+        return gr.skip()
+    steps, fault = _lesson()
+    notice = draw_notice(fault) if fault else ""
+    return notice + (draw_lesson(steps, _button, number or 1) if steps else ""), True
+
+
+def _button(opening: Opening, name: str, label: str) -> str:
+    target = f'data-case="{name}"' if opening.case else f'data-tab="{opening.tab}"'
+    return f'<button class="opening" {target}>{label}</button>'
+
+
+def _case(click: gr.EventData) -> Case:
+    openings = {
+        f"{number}.{place}": opening
+        for number, step in enumerate(_lesson()[0], 1)
+        for place, opening in enumerate(step.openings)
+    }
+    opening = openings.get(str(click.case))
+    if opening is None or opening.case is None:
+        raise UserError("The lesson has no such case. Reload the page.")
+    case = opening.case
+    return Case(case["question"], case.get("passage"), case.get("photo"), opening.models)
