@@ -13,6 +13,7 @@ class Limits:
     upload_megabytes: int
     passage_characters: int | None  # None leaves the library's own limit
     own_models: int  # trained, uploaded or named by one visitor; the oldest make way
+    own_model_megabytes: int  # over all visitors; those idle longest make way
     waiting_requests: int
     stored_photos: int  # uploads kept for further questions, over all visitors
     upload_minutes: int  # how long an uploaded file stays on disk
@@ -23,6 +24,7 @@ LOCAL = Limits(
     upload_megabytes=200,
     passage_characters=None,
     own_models=12,
+    own_model_megabytes=1500,
     waiting_requests=512,
     stored_photos=200,
     upload_minutes=180,
@@ -32,6 +34,7 @@ HOSTED = Limits(
     upload_megabytes=30,
     passage_characters=10_000,
     own_models=6,
+    own_model_megabytes=1000,
     waiting_requests=256,
     stored_photos=100,
     upload_minutes=60,

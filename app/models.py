@@ -8,8 +8,9 @@ from alo.checkpoints.catalog import list_models
 from alo.errors import UserError
 
 from . import limits
+from .own_models import Ticket, keep
 
-OwnModels = Mapping[str, Any]  # label -> a model with a `manifest`
+OwnModels = Mapping[str, Ticket]  # by label
 
 
 @cache
@@ -18,12 +19,13 @@ def shipped(task: str) -> dict[str, dict[str, Any]]:
 
 
 def own_labels(task: str, own: OwnModels) -> list[str]:
-    return [label for label, model in own.items() if model.manifest["task"] == task]
+    return [label for label, ticket in own.items() if ticket.task == task]
 
 
-def with_models(own: OwnModels, new: OwnModels) -> dict[str, Any]:
-    """The next value of `hub.own_models`. Past the limit, the oldest make way."""
-    kept = {label: model for label, model in own.items() if label not in new} | dict(new)
+def with_models(own: OwnModels, new: Mapping[str, Any]) -> dict[str, Ticket]:
+    """The next value of `hub.own_models`, given models or tickets. The oldest make way."""
+    kept = {label: ticket for label, ticket in own.items() if label not in new}
+    kept |= {label: one if isinstance(one, Ticket) else keep(one) for label, one in new.items()}
     return dict(list(kept.items())[-limits.current().own_models :])
 
 
@@ -31,7 +33,7 @@ def resolve(task: str, name: str | None, own: OwnModels) -> Any:
     from alo.checkpoints.loading import load_model
 
     if name in own_labels(task, own):
-        return own[name]
+        return own[name].fetch()
     if name not in shipped(task):
         raise UserError("That model is not on this page. Pick one from the list.")
     return load_model(name)

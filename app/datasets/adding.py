@@ -15,6 +15,7 @@ from .. import limits, models, warmup
 from ..columns import again
 from ..drawing.notices import draw_notice, draw_progress
 from ..hub import Hub
+from ..own_models import Ticket
 from ..picker import Picker
 from . import access
 from .parts import draw_count, section
@@ -96,11 +97,12 @@ class Panel:
             load.success(self._pick, inputs, outputs, show_progress="hidden")
 
     def _add_zip(self, path: str) -> Updates:
-        def load(_on_progress: Any) -> dict[str, Any]:
+        def load(_on_progress: Any) -> models.OwnModels:
             from alo.review.run_zip import load_run_zip
 
             allowed = limits.current()
-            return load_run_zip(path, 2 * allowed.upload_megabytes * 2**20, allowed.own_models)
+            runs = load_run_zip(path, 2 * allowed.upload_megabytes * 2**20, allowed.own_models)
+            return models.with_models({}, runs)
 
         yield from self._add(load)
 
@@ -117,13 +119,13 @@ class Panel:
         else:
             yield {self._status: draw_notice(_HOST_ONLY)}
 
-    def _add(self, load: Callable[[Any], dict[str, Any]]) -> Updates:
+    def _add(self, load: Callable[[Any], models.OwnModels]) -> Updates:
         downloaded = [0, 0]
 
         def report(done_bytes: int, total_bytes: int) -> None:
             downloaded[:] = done_bytes, total_bytes
 
-        def work() -> dict[str, Any]:
+        def work() -> models.OwnModels:
             warmup.wait("text")  # until then, another thread is still importing torch
             return load(report)
 
@@ -137,7 +139,7 @@ class Panel:
         except UserError as error:
             yield {self._status: draw_notice(str(error))}
 
-    def _pick(self, new: dict[str, Any], own: models.OwnModels, *lefts: str) -> Any:
+    def _pick(self, new: models.OwnModels, own: models.OwnModels, *lefts: str) -> Any:
         """Two new models take both columns. One alone stands beside the left one."""
         if not new:
             return gr.skip()
@@ -158,7 +160,13 @@ class Panel:
         return updates
 
 
-def _load_named(name: str, label: str, on_progress: Any) -> dict[str, Any]:
+def _load_named(name: str, label: str, on_progress: Any) -> models.OwnModels:
+    """The library's own bounded caches hold such a model, once for all visitors."""
+    task = _named_model(name, label, on_progress).manifest["task"]
+    return {label: Ticket(task, partial(_named_model, name, label))}
+
+
+def _named_model(name: str, label: str, on_progress: Any = None) -> Any:
     from alo.checkpoints.loading import load_model
     from alo.external.loading import load_external
     from alo.external.naming import is_external
@@ -168,7 +176,7 @@ def _load_named(name: str, label: str, on_progress: Any) -> dict[str, Any]:
         raise UserError(f"Type a Hub name, such as {_SUGGESTED['text']}, or a folder.")
     name = os.path.expanduser(name)  # noqa: PTH111  Path.expanduser raises on an unknown user
     model = load_external(name, on_progress=on_progress) if is_external(name) else load_model(name)
-    return {label: as_guest(model, label)}
+    return as_guest(model, label)
 
 
 def _waiting(done_bytes: int, total_bytes: int) -> str:
@@ -177,9 +185,9 @@ def _waiting(done_bytes: int, total_bytes: int) -> str:
     return draw_count(f"Downloading: {done_bytes / 1e6:,.0f} MB", done_bytes, total_bytes)
 
 
-def _added(new: dict[str, Any]) -> str:
+def _added(new: models.OwnModels) -> str:
     names = ", ".join(
-        f"<b><bdi>{escape(label)}</bdi></b> for {_TABS[model.manifest['task']]}"
-        for label, model in new.items()
+        f"<b><bdi>{escape(label)}</bdi></b> for {_TABS[ticket.task]}"
+        for label, ticket in new.items()
     )
     return f'<p role="status">Added {names}. Find yours under “Compare any two models”.</p>'

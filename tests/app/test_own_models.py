@@ -1,0 +1,45 @@
+import weakref
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from alo.errors import UserError
+from app import limits, models, own_models
+
+
+@pytest.fixture(autouse=True)
+def room_for_three(monkeypatch):
+    small = replace(limits.LOCAL, own_models=2, own_model_megabytes=6)
+    monkeypatch.setattr(limits, "current", lambda: small)
+    own_models._kept.cache_clear()
+    yield
+    own_models._kept.cache_clear()
+
+
+def add(own, label):
+    megabyte = torch.nn.Linear(512, 512, bias=False)
+    model = SimpleNamespace(manifest={"task": "text", "name": label}, network=megabyte)
+    return models.with_models(own, {label: model})
+
+
+def test_over_all_visitors_the_model_that_was_idle_longest_is_freed():
+    first, second, third = (add({}, "mine") for _ in range(3))
+    idle = weakref.ref(models.resolve("text", "mine", second).network)
+    in_use = [models.resolve("text", "mine", own) for own in (first, third)]
+
+    add({}, "mine")
+
+    assert idle() is None
+    with pytest.raises(UserError, match="no longer holds mine"):
+        models.resolve("text", "mine", second)
+    assert [models.resolve("text", "mine", own) for own in (first, third)] == in_use
+
+
+def test_a_visitors_oldest_model_makes_way_and_nobody_else_can_name_one():
+    own = add(add(add({}, "a"), "b"), "c")
+
+    assert (models.own_labels("text", own), models.own_labels("image", own)) == (["b", "c"], [])
+    with pytest.raises(UserError, match="not on this page"):
+        models.resolve("text", "c", {})
