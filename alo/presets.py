@@ -1,8 +1,10 @@
 """Named recipes, and the way between settings and the command that makes them."""
 
+import dataclasses
 import json
 import shlex
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +107,8 @@ def make_settings(preset: str | None = None, **changes: Any) -> Settings:
     values = PRESETS[preset] | changes
     if values["task"] != PRESETS[preset]["task"]:
         raise UserError(f"The preset {preset} is not for --task {values['task']}.")
+    if "epochs" in changes and "steps" not in changes:
+        values["steps"] = 0  # or the preset's steps would win
     if changes.get("features"):
         values["trunk"] = REGION_FILE
     return Settings.from_dict(values)
@@ -126,7 +130,22 @@ def read_settings_file(path: str | Path) -> dict[str, Any]:
         raise UserError(f"{path.name} has a newer format. Upgrade ALO Lab.")
     if isinstance(values.get("settings"), dict):
         values = values["settings"]
-    return {name.strip().lower().replace("-", "_"): value for name, value in values.items()}
+    return as_meant({name.strip().lower().replace("-", "_"): v for name, v in values.items()})
+
+
+def as_meant(written: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings as people write them in a file: choices in any case, and `alo` as a switch."""
+    values = dict(written)
+    chosen = [one.name for one in dataclasses.fields(Settings) if one.metadata["choices"]]
+    for name in (*chosen, "preset", "method"):
+        if isinstance(values.get(name), str):
+            values[name] = values[name].strip().lower()
+    Settings(task=values.get("task", "text"))  # names a wrong task, before a preset is sought
+    if "alo" in values:
+        if not isinstance(on := values.pop("alo"), bool) or "arm" in values:
+            raise UserError("Set either alo, to true or false, or arm.")
+        values["arm"] = "alo" if on else "baseline"
+    return values
 
 
 def train_command(settings: Settings, out: str) -> str:
@@ -138,6 +157,8 @@ def train_command(settings: Settings, out: str) -> str:
             continue
         words = ["--task", settings.task, *(["--preset", preset] if preset != default else [])]
         base = make_settings(preset)
+        if settings.epochs != base.epochs:
+            base = base.but(steps=0)  # as --epochs alone would leave it
         for name, value in vars(settings).items():
             if value != getattr(base, name):
                 words += _flag_words(name, value)

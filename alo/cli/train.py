@@ -41,29 +41,14 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=_train, show=_show)
 
 
-def _read_config(path: str) -> dict[str, Any]:
-    values = read_settings_file(path)
-    chosen = [one.name for one in dataclasses.fields(Settings) if one.metadata["choices"]]
-    for name in (*chosen, "preset", "method"):
-        if isinstance(values.get(name), str):
-            values[name] = values[name].strip().lower()
-    Settings(task=values.get("task", "text"))  # names a wrong task, before a preset is sought
-    if "alo" in values:  # the flag, as people write it in a file
-        if not isinstance(on := values.pop("alo"), bool) or "arm" in values:
-            raise UserError("In --config, set either alo, to true or false, or arm.")
-        values["arm"] = "alo" if on else "baseline"
-    return values
-
-
 def _settings(args: argparse.Namespace) -> Settings:
-    values = _read_config(args.config) if args.config else {}
+    values = read_settings_file(args.config) if args.config else {}
     names = ("preset", *(setting.name for setting in dataclasses.fields(Settings)))
     flags = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     if args.resume and (stored := stored_settings(args.out)):
         return make_settings(**stored.to_dict() | values | flags)
-    for given in (values, flags):
-        if "epochs" in given:
-            given.setdefault("steps", 0)  # or the steps of a preset would win
+    if "epochs" in flags:
+        values.pop("steps", None)  # or the file's steps would win over the flag
     return _fitted_to_data(make_settings(**values | flags))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from alo.errors import UserError
 from alo.evidence.results import AGAINST_PRIOR, MAIN
-from alo.presets import make_settings
+from alo.presets import as_meant, make_settings
 from alo.settings import Settings
 from alo.storage import fingerprint, shipped_folder
 
@@ -86,7 +86,7 @@ def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Ite
 def _cell(values: dict[str, Any], folder: Path) -> Cell:
     study, rule = str(values.pop("study", MAIN)), values.pop("rule", "")
     values.setdefault("threads", 1)
-    settings = make_settings(**values)
+    settings = make_settings(**as_meant(values))
     if rule and (rule != AGAINST_PRIOR or settings.task != "image" or not settings.test):
         raise UserError(f"The only rule is {AGAINST_PRIOR}, for photos with a test file.")
     own = vars(settings)

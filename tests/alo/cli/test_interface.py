@@ -288,3 +288,10 @@ def test_a_runs_command_gives_back_its_settings(preset):
     settings = make_settings(preset, data=data, arm="alo", keep_best=False, rate=1e-5)
 
     assert settings_of(train_command(settings, "run").split("train ", 1)[1]) == settings
+
+
+@pytest.mark.parametrize("steps", [0, 7, PRESETS["world-text"]["steps"]])
+def test_the_command_remakes_a_run_that_was_given_both_steps_and_epochs(steps):
+    settings = make_settings("world-text", epochs=3, steps=steps)
+
+    assert settings_of(train_command(settings, "run").split("train ", 1)[1]) == settings

@@ -91,3 +91,10 @@ def test_the_shipped_grid_remakes_the_shipped_checkpoints():
     made = {run_name(cell.settings): cell.settings for cell in read_grid(find_grid("shipped"))}
     manifests = {model["name"]: read_manifest(model["name"]) for model in list_models()}
     assert made == {name: Settings.from_dict(one["settings"]) for name, one in manifests.items()}
+
+
+def test_a_grid_is_read_as_a_settings_file_is(read):
+    (cell,) = read('[[runs]]\ntask = "Image"\nmethod = "RUBi"\nalo = true\nepochs = 2')
+
+    found = cell.settings
+    assert (found.method, found.arm, found.epochs, found.steps) == ("rubi", "alo", 2, 0)
