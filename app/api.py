@@ -7,11 +7,10 @@ from typing import Any
 import gradio as gr
 from gradio.utils import get_upload_folder, is_in_or_equal
 
-from alo.data.photos import open_photo
 from alo.errors import UserError
-from alo.inference.limits import check_question
+from alo.inference.limits import check_question, check_question_fits
 
-from . import limits, models, warmup
+from . import limits, models, photo_store, warmup
 
 _ARMS = ("baseline", "alo")
 
@@ -32,7 +31,7 @@ def compare_text(passage: str, question: str, model: str = "text-plain-k1") -> d
         _check_text(passage=passage, question=question, model=model)
         limits.check_passage(passage)
         check_question(question)
-        twins = _twins("text", model)
+        twins = _twins("text", model, question)
         from alo.inference.text import ask_text
 
         with limits.turn:
@@ -47,11 +46,11 @@ def compare_image(
         _check_text(question=question, model=model)
         check_question(question)
         path = _uploaded_path(image)
-        twins = _twins("image", model)
+        twins = _twins("image", model, question)
         from alo.inference.image import ask_image
 
-        with limits.turn:  # a phone's photo takes 200 MB while it is being read
-            return dict(zip(_ARMS, ask_image(twins, open_photo(path), question), strict=True))
+        with photo_store.opened(path) as photo, limits.turn:
+            return dict(zip(_ARMS, ask_image(twins, photo, question), strict=True))
 
 
 @contextmanager
@@ -75,9 +74,11 @@ def _uploaded_path(image: Any) -> str:
     return path
 
 
-def _twins(task: str, name: str) -> list[Any]:
+def _twins(task: str, name: str, question: str) -> list[Any]:
     baselines = {key: entry for key, entry in models.shipped(task).items() if not entry["alo"]}
     if name not in baselines:
         raise UserError(f"Name one of these baselines as the model: {', '.join(baselines)}.")
     warmup.wait(task)
-    return [models.resolve(task, one, {}) for one in (name, baselines[name]["twin"])]
+    twins = [models.resolve(task, one, {}) for one in (name, baselines[name]["twin"])]
+    check_question_fits(twins[0], question)
+    return twins

@@ -13,7 +13,7 @@ from alo.comparison import Comparison, compare
 from alo.errors import MissingTrunkError, UserError
 from alo.examples import example_passages
 from alo.figures.comparison import comparison_figure
-from alo.inference.limits import check_question
+from alo.inference.limits import check_question, check_question_fits
 
 from . import limits, models, photo_store, warmup
 from .downloads import download_buttons
@@ -68,10 +68,13 @@ class Columns:
         """Check the values of `inputs` and load what they name. Raises `UserError`."""
         self._check(subject, question)
         warmup.wait(self.task)
+        pair = models.resolve(self.task, left, own), models.resolve(self.task, right, own)
+        for model in pair:
+            check_question_fits(model, question)
         return Query(
             subject if self.task == "text" else photo_store.fetch(subject).image,
             question,
-            (models.resolve(self.task, left, own), models.resolve(self.task, right, own)),
+            pair,
             (left, right),
         )
 

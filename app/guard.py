@@ -1,7 +1,8 @@
 """What Gradio would allow any visitor, and this server does not.
 
 Gradio fetches a web address that is given in the place of a file, reads a request of any size,
-and keeps uploads by age alone.
+keeps uploads by age alone, and hands them to whoever knows their path. The page needs no file
+handed out: its photos and downloads travel inside the replies.
 """
 
 import contextlib
@@ -18,7 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from . import limits
 
 MAX_REQUEST_BYTES = 4_000_000  # of anything but an upload
-_UNUSED_ROUTES = ("deep_link", "process_recording", "proxy=")
+_UNUSED_ROUTES = ("deep_link", "file", "process_recording", "proxy=")
 
 
 class Guard:
@@ -27,8 +28,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = scope.get("path", "").partition("/gradio_api/")[2]
-        address = route[len("file=") :] if route.startswith("file") else ""
-        if route.startswith(_UNUSED_ROUTES) or is_http_url_like(address):
+        if route.startswith(_UNUSED_ROUTES):
             await _refusal(403, "This server does not offer that.")(scope, receive, send)
         elif scope.get("method") != "POST":
             await self.app(scope, receive, send)

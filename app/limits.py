@@ -44,6 +44,7 @@ HOSTED = Limits(
 # A comparison is checked as it arrives, and only then waits for its turn at the models.
 # So a refusal never stands in line.
 OPEN_COMPARISONS = 64
+OPEN_UPLOADS = 4  # each is held in memory while it waits
 turn = threading.BoundedSemaphore(2)
 
 

@@ -6,13 +6,16 @@ A session holds only a key, so memory does not grow with the number of visitors.
 import hashlib
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 from PIL import Image
 
-from alo.data.photos import open_photo
+from alo.data.photos import check_photo_header, open_photo
 from alo.errors import UserError
 from alo.examples import example_photos
 
@@ -22,6 +25,7 @@ MAX_SIDE = 1600  # far more than the models or a slide can use
 
 _sizes: dict[str, tuple[int, int]] = {}  # of each stored photo as it came, oldest first
 _lock = threading.Lock()
+_full_size = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,17 @@ class Photo:
     credit: str = ""
 
 
+@contextmanager
+def opened(upload: str | BinaryIO) -> Iterator[Image.Image]:
+    """One at a time, as a phone's photo takes 200 MB. One past the limit does not wait."""
+    check_photo_header(upload)
+    with _full_size:
+        yield open_photo(upload)
+
+
 def keep(photo: Image.Image) -> str:
     """Store an upright RGB photo, and return its key."""
-    scale = min(1.0, MAX_SIDE / max(photo.size))
-    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
-    copy = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
-    copy.info = {}
+    copy = _working_copy(photo)
     key = hashlib.sha256(f"{photo.size}".encode() + copy.tobytes()).hexdigest()[:32]
     with _lock:
         if _sizes.pop(key, None) is None:
@@ -52,11 +61,19 @@ def keep(photo: Image.Image) -> str:
 def fetch(key: str) -> Photo:
     if example := example_photos().get(key):
         image = open_photo(example.path)
-        return Photo(image, image.size, example.credit)
+        return Photo(_working_copy(image), image.size, example.credit)
     with _lock:
         if key not in _sizes:
             raise UserError("The server no longer holds that photo. Upload it again.")
         return Photo(open_photo(_path(key)), _sizes[key])
+
+
+def _working_copy(photo: Image.Image) -> Image.Image:
+    scale = min(1.0, MAX_SIDE / max(photo.size))
+    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
+    copy = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    copy.info = {}
+    return copy
 
 
 @cache

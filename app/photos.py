@@ -5,11 +5,10 @@ from typing import Any
 
 import gradio as gr
 
-from alo.data.photos import open_photo
 from alo.errors import UserError
 from alo.examples import example_photos
 
-from . import models, photo_store
+from . import limits, models, photo_store
 from .columns import Columns, again
 from .drawing.gallery import draw_gallery, draw_suggestions
 from .hub import Hub
@@ -53,7 +52,8 @@ def build(hub: Hub) -> None:
         return str(click.choice), again()
 
     def receive(content: bytes | None) -> tuple[str, str]:
-        return photo_store.keep(open_photo(io.BytesIO(content or b""))), again()
+        with photo_store.opened(io.BytesIO(content or b"")) as upright:
+            return photo_store.keep(upright), again()
 
     def draw_choices(key: str) -> tuple[str, str]:
         questions = examples[key].questions if key in examples else ()
@@ -62,8 +62,13 @@ def build(hub: Hub) -> None:
     quietly: dict[str, Any] = {"show_progress": "hidden"}
     gallery.click(friendly(choose), None, [photo, question, columns.request], **quietly)
     suggestions.click(suggest, None, [question, columns.request], **quietly)
-    # One at a time: a phone's photo takes 200 MB while it is being read.
-    upload.upload(friendly(receive), upload, [photo, columns.request], show_progress="hidden")
+    upload.upload(
+        friendly(receive),
+        upload,
+        [photo, columns.request],
+        concurrency_limit=limits.OPEN_UPLOADS,
+        **quietly,
+    )
     gr.on(
         [hub.tab["photos"].select, columns.request.change],
         draw_choices,

@@ -41,6 +41,12 @@ def check_photo(source: str | Path | BinaryIO) -> None:
         _turn(photo)
 
 
+def check_photo_header(source: str | Path | BinaryIO) -> None:
+    """Refuse a file of another kind, or one with too many pixels, without decoding it."""
+    with _opened(source):
+        pass
+
+
 @contextmanager
 def _opened(source: str | Path | BinaryIO) -> Iterator[Image.Image]:
     from pillow_heif import register_heif_opener

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import zlib
 from collections.abc import Sequence
 from html import escape
 
@@ -47,7 +48,7 @@ def _veil(shapes: Sequence[Shape]) -> str:
         return ""
     paths = [(one, _path(one)) for one in reversed(shapes)]
     greys = "".join(f'<path d="{path}" fill="{_grey(one.veil)}"/>' for one, path in paths)
-    name = f"veil{hash(greys) % 10**12}"
+    name = f"veil{zlib.crc32(greys.encode())}"
     borders = "".join(f'<path data-rank="{one.rank}" d="{path}"/>' for one, path in paths)
     return (
         '<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">'

@@ -1,10 +1,13 @@
+import io
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from alo.data.photos import FORMATS
 from alo.errors import UserError
 from app import limits, photo_store
+from tests.alo.data.support import photo_bytes
 
 
 def test_a_large_photo_is_kept_small_and_remembers_its_size():
@@ -28,3 +31,9 @@ def test_a_key_is_never_a_path(tmp_path):
 
     with pytest.raises(UserError):
         photo_store.fetch(str(tmp_path / "private"))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_upload_is_read_whole_after_its_header_was_checked(format):
+    with photo_store.opened(io.BytesIO(photo_bytes(Image.new("RGB", (64, 32)), format))) as photo:
+        assert photo.size == (64, 32)

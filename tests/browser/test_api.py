@@ -89,12 +89,15 @@ def test_a_file_that_is_no_photo_is_named(client, tmp_path):
         )
 
 
-def test_the_hosts_files_are_neither_read_nor_handed_out(client, server):
+def test_the_hosts_files_are_not_read_and_no_file_is_handed_out(client, server):
     private = server.temporary / "holiday.png"
     Image.new("RGB", (8, 8)).save(private)
+
+    sent = httpx.post(f"{server.url}/gradio_api/upload", files={"files": private.read_bytes()})
+    uploaded = sent.raise_for_status().json()
 
     for named in (str(private), {"path": str(private)}):
         with pytest.raises(AppError):
             client.predict(named, "What?", IMAGE, api_name="/compare_image")
-    for path in (private, "app.py"):
+    for path in (private, "app.py", *uploaded):
         assert httpx.get(f"{server.url}/gradio_api/file={path}").status_code == 403
