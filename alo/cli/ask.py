@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alo.checkpoints.catalog import list_models, read_manifest
+from alo.cli.files import read_subject
 from alo.errors import UserError
 from alo.external.naming import check_scorable
 
@@ -40,19 +41,11 @@ def register(commands: Any) -> None:
 
 
 def _ask(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.data.files import read_text
-    from alo.data.photos import open_photo
-    from alo.inference.limits import MAX_PASSAGE_CHARACTERS, check_passage, check_question
-
     task = read_manifest(args.model)["task"]
     if (task == "text") != bool(args.passage_file):
         wanted = "--passage-file" if task == "text" else "--image"
         raise UserError(f"{args.model} is a model of the {task} task. Give it {wanted}.")
-    check_question(args.question)
-    if task == "text":
-        check_passage(passage := read_text(args.passage_file, 100 * MAX_PASSAGE_CHARACTERS))
-    else:
-        photo = open_photo(args.image)
+    subject = read_subject(args, task)
 
     from alo.checkpoints.loading import load_model
     from alo.inference.image import ask_image
@@ -60,8 +53,8 @@ def _ask(args: argparse.Namespace) -> dict[str, Any]:
 
     models = [load_model(args.model)]
     if task == "text":
-        return ask_text(models, passage, args.question)[0]
-    return ask_image(models, photo, args.question)[0]
+        return ask_text(models, subject, args.question)[0]
+    return ask_image(models, subject, args.question)[0]
 
 
 def _evaluate(args: argparse.Namespace) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from alo.checkpoints.catalog import read_manifest
 from alo.cli.ask import MODEL_HELP
+from alo.cli.files import figure_path, read_subject, save_figure
 from alo.errors import UserError
 from alo.probes import Progress
 from alo.probes.catalog import PROBES
@@ -28,7 +29,9 @@ def register(commands: Any) -> None:
             one.add_argument("--answer", default="", help="default: the model's top span")
         if name == "words":
             one.add_argument("--rank", type=int, choices=(1, 2, 3), default=1, help="which span")
-        one.add_argument("--figure", type=Path, metavar="FILE", help="save a .png, .svg or .pdf")
+        one.add_argument(
+            "--figure", type=figure_path, metavar="FILE", help="save a .png, .svg or .pdf"
+        )
         one.set_defaults(run=_probe, probe=name, show=str)
 
     cost = probes.add_parser("cost", help="F1 lost by moving the answer from first to last")
@@ -40,32 +43,19 @@ def register(commands: Any) -> None:
 
 
 def _probe(args: argparse.Namespace) -> Any:
-    from alo.data.files import read_text
-    from alo.data.photos import open_photo
-    from alo.figures.style import FORMATS
-    from alo.inference.limits import MAX_PASSAGE_CHARACTERS, check_passage, check_question
-
     task = PROBES[args.probe].task
-    if args.figure and args.figure.suffix[1:].lower() not in FORMATS:
-        raise UserError(f"--figure must end in .png, .svg or .pdf, unlike {args.figure.name}.")
-    check_question(args.question)
-    subject: Any
-    if task == "text":
-        check_passage(subject := read_text(args.passage_file, 100 * MAX_PASSAGE_CHARACTERS))
-    else:
-        subject = open_photo(args.image)
+    subject = read_subject(args, task)
     model = _load(args.model, task)
 
     from alo.figures.probes.plain_text import probe_text
     from alo.figures.probes.slide import probe_figure
-    from alo.figures.style import figure_bytes
     from alo.probes.running import run_probe
 
     options = {name: getattr(args, name) for name in ("answer", "rank") if name in args}
     with _progress_bar() as report:
         finding = run_probe(args.probe, [model], subject, args.question, (), report, **options)
     if args.figure:
-        args.figure.write_bytes(figure_bytes(probe_figure(finding), args.figure.suffix[1:].lower()))
+        save_figure(probe_figure(finding), args.figure)
     return finding.comparison.columns[0].result if "json" in args else probe_text(finding)
 
 

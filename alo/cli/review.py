@@ -6,6 +6,7 @@ from typing import Any
 
 from alo.checkpoints.catalog import read_manifest
 from alo.cli.ask import MODEL_HELP
+from alo.cli.files import figure_path, save_figure
 from alo.errors import UserError
 from alo.external.naming import check_scorable
 
@@ -31,21 +32,18 @@ def register(commands: Any) -> None:
         choices=("left-only", "right-only", "neither", "both"),
         help="keep in --csv the questions that these models get correct",
     )
-    parser.add_argument("--figure", type=Path, metavar="OUT", help="the heat map: png, svg or pdf")
+    parser.add_argument(
+        "--figure", type=figure_path, metavar="OUT", help="the heat map: png, svg or pdf"
+    )
     parser.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
     parser.set_defaults(run=_run, show=_show)
 
 
 def _run(args: argparse.Namespace) -> dict[str, Any]:
     from alo.data.files import write_text
-    from alo.figures.style import FORMATS, figure_bytes
     from alo.review.export import examples_csv, record
     from alo.review.figure import heat_map
-    from alo.storage import replacing
 
-    file_format = args.figure and args.figure.suffix[1:].lower()
-    if args.figure and file_format not in FORMATS:
-        raise UserError(f"End --figure in one of {', '.join(FORMATS)}, not {args.figure.name}.")
     if args.limit is not None and args.limit < 1:
         raise UserError(f"--limit must be at least 1, not {args.limit}.")
     if args.only and not args.csv:
@@ -56,8 +54,7 @@ def _run(args: argparse.Namespace) -> dict[str, Any]:
     if args.csv:
         write_text(args.csv, examples_csv(review, review.select(args.only or "all")))
     if args.figure:
-        with replacing(args.figure) as scratch:
-            scratch.write_bytes(figure_bytes(heat_map(review), file_format))
+        save_figure(heat_map(review), args.figure)
     return record(review)
 
 

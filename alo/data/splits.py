@@ -11,8 +11,6 @@ from alo.data.sentences import answer_sentence
 from alo.errors import UserError
 from alo.metrics.vqa import main_answer
 
-__all__ = ["answer_sentence", "changed_prior_split", "hold_out", "text_split"]
-
 
 def text_split(examples: Sequence[TextExample], split: str) -> list[TextExample]:
     """`all`, `k2` (the answer is in sentence 2) or `k2+` (in sentence 2 or later).

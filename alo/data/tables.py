@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from alo.data.files import read_text, write_text
+from alo.data.files import read_text
 from alo.errors import UserError
 
 MAX_COLUMNS = 500  # with a heading
@@ -109,11 +109,11 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object] | Seque
     return output.getvalue()
 
 
-def write_csv(
-    path: str | Path, columns: Sequence[str], rows: Iterable[Mapping[str, object] | Sequence]
-) -> None:
-    """Save `csv_text`, with the byte-order mark that makes Excel read it as UTF-8."""
-    write_text(Path(path), "\ufeff" + csv_text(columns, rows))
+def spreadsheet_text(
+    columns: Sequence[str], rows: Iterable[Mapping[str, object] | Sequence]
+) -> str:
+    """`csv_text`, with the byte-order mark that makes Excel read it as UTF-8."""
+    return "\ufeff" + csv_text(columns, rows)
 
 
 def _find_header(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from alo.data.tables import csv_text
+from alo.data.tables import spreadsheet_text
 from alo.evidence.wording import signed
 
 Cell = str | float | None
@@ -57,12 +57,11 @@ class Sheet:
         ]
 
     def csv(self) -> str:
-        """With the byte-order mark that makes Excel read γ as UTF-8."""
         rows = [
             [round(cell, 4) if isinstance(cell, float) else cell for cell in row]
             for row in self.rows
         ]
-        return "\ufeff" + csv_text([column.name for column in self.columns], rows)
+        return spreadsheet_text([column.name for column in self.columns], rows)
 
     def latex(self) -> str:
         """A `longtable`, as some of these run over a page."""

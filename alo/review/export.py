@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from alo.data.tables import csv_text
+from alo.data.tables import spreadsheet_text
 from alo.review.breakdowns import breakdowns, difference, overall, verdict
 from alo.review.results import Review, Row
 
@@ -33,7 +33,6 @@ def record(review: Review) -> dict[str, Any]:
 
 
 def examples_csv(review: Review, rows: Sequence[Row]) -> str:
-    """No cell is a formula, and the byte-order mark makes Excel read it as UTF-8."""
     if review.task == "text":
         subject, groups = "passage", ["sentence"]
     else:
@@ -48,4 +47,4 @@ def examples_csv(review: Review, rows: Sequence[Row]) -> str:
             line += [review.entrants[side].name, row.answers[side], round(row.scores[side], 2)]
         return [*line, row.subject]
 
-    return "\ufeff" + csv_text(columns, map(cells, rows))
+    return spreadsheet_text(columns, map(cells, rows))

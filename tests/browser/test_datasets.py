@@ -8,8 +8,8 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from alo.data.tables import write_csv
 from tests.guest_models import DISTILBERT, save_blip, zip_runs
+from tests.spreadsheets import write_csv
 
 TRICKY = "=1+1 <u>who</u> **is** $x$ ${y} {{z}}?"
 PASSAGE = "Ana built the bridge. Ben painted it red. Cora opened it in 1950."

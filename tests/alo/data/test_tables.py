@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alo.data.tables import csv_text, parse_table, read_table, write_csv
+from alo.data.tables import csv_text, parse_table, read_table
 from alo.errors import UserError
 from tests.alo.data.support import awkward_text, awkward_words, seeded
+from tests.spreadsheets import write_csv
 
 COLUMNS = ("question", "answer")
 

@@ -10,12 +10,13 @@ from PIL import Image
 
 from alo.checkpoints.loading import load_model
 from alo.cli import main
-from alo.data.tables import read_table, write_csv
+from alo.data.tables import read_table
 from alo.errors import UserError
 from alo.inference.image import ask_image
 from alo.inference.text import ask_text
 from alo.review.answering import answer_in_steps
 from alo.review.material import from_upload, sample
+from tests.spreadsheets import write_csv
 
 READERS = ["text-plain-k1", "text-plain-k1-alo"]
 LOOKERS = ["image-butd-plain-shifted", "image-butd-plain-shifted-alo"]

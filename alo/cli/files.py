@@ -1,0 +1,35 @@
+"""Files that several commands take or write. Each is checked before any model is loaded."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+
+def read_subject(args: argparse.Namespace, task: str) -> Any:
+    """The passage or the photo that `args.question` asks about."""
+    from alo.data.files import read_text
+    from alo.data.photos import open_photo
+    from alo.inference.limits import MAX_PASSAGE_CHARACTERS, check_passage, check_question
+
+    check_question(args.question)
+    if task == "image":
+        return open_photo(args.image)
+    check_passage(passage := read_text(args.passage_file, 100 * MAX_PASSAGE_CHARACTERS))
+    return passage
+
+
+def figure_path(name: str) -> Path:
+    """The type of a `--figure` flag."""
+    from alo.figures.style import FORMATS
+
+    if Path(name).suffix[1:].lower() not in FORMATS:
+        raise argparse.ArgumentTypeError(f"{name} must end in .png, .svg or .pdf")
+    return Path(name)
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    from alo.figures.style import figure_bytes
+    from alo.storage import replacing
+
+    with replacing(path) as scratch:
+        scratch.write_bytes(figure_bytes(figure, path.suffix[1:].lower()))
