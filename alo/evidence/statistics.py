@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean, stdev
+from statistics import fmean
 
 ALPHA = 0.05
 # Scores are written with a few decimals; what is left below this is from binary fractions.
@@ -46,7 +46,9 @@ def estimate(differences: Mapping[int, float]) -> Estimate:
     if len(values) < 2:
         return Estimate(differences, mean, None, 1.0)
     freedom = len(values) - 1
-    error = stdev(values) / math.sqrt(len(values))
+    # `statistics.stdev` works in fractions, which takes most of a simulation's time.
+    spread = math.dist(values, [mean] * len(values)) if len(set(values)) > 1 else 0
+    error = spread / math.sqrt(freedom * len(values))
     if error == 0:
         return Estimate(differences, mean, (mean, mean), float(mean == 0))
     reach = _critical_t(freedom) * error
