@@ -5,7 +5,6 @@
 """
 
 PHOTO_MODEL = "image-butd-plain-shifted"
-NATURAL_PHOTO_MODEL = "image-butd-plain-natural"
 DEBIASED_PHOTO_MODEL = "image-butd-cf-shifted"
 READER = "text-plain-k1"
 DEBIASED_READER = "text-learned-mixin-k1"

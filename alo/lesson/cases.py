@@ -96,7 +96,8 @@ def _replies(
     for name, result in zip(names, results, strict=True):
         best = result["answers"][0]
         right = example_score(example, best["text"]) >= RIGHT_FROM
-        replies[name] = best | {"probability": round(best["probability"], 4), "right": right}
+        probability = min(round(best["probability"], 4), 0.9999)  # rounding makes nothing certain
+        replies[name] = best | {"probability": probability, "right": right}
     return replies
 
 

@@ -21,6 +21,7 @@ def evidence_step(results: Results) -> Step:
     found, means = verdict(results), mean_effects(results)
     effects = [one for task in TASKS for one in headline(alo_effects(results, task))]
     pairs = {(one.series.setup, seed) for one in effects for seed in one.effect.differences}
+    setups, seeds = (len({pair[side] for pair in pairs}) for side in (0, 1))
     rows = {
         f"{wording.TASKS[mean.task]}, {wording.ROLES.get(mean.role or '', 'test')}": mean.effect
         for mean in means
@@ -35,18 +36,18 @@ def evidence_step(results: Results) -> Step:
     return Step(
         label="The evidence",
         title="So does ALO help?",
-        setting=f"We trained {wording.counted(len(pairs), 'pair')} of twins, across methods, "
-        "training sets and seeds, and took ALO’s score minus the baseline’s in each.",
+        setting=f"We trained {wording.counted(len(pairs), 'pair')} of twins, in "
+        f"{wording.counted(setups, 'set-up')} with {wording.counted(seeds, 'seed')}, and took "
+        "ALO’s score minus the baseline’s in each.",
         terms={
-            "Seed": "it fixes a run’s random choices. Another seed gives other scores: seed noise.",
+            "Seed": "it fixes a run’s luck. Scores vary by seed: that is noise.",
             "95% interval": "the mean changes that fit our runs.",
         },
         prompt="What does ALO do on average?",
         choices=list(CHOICES.values()),
         outcome=list(CHOICES).index("unclear" if found.outcome == "untested" else found.outcome),
         exhibit=Effects(rows),
-        explanation=f"{found.headline} {_scale(results)}This holds for our small models; "
-        "it does not settle what larger ones do.",
+        explanation=f"{found.headline} {_scale(results)}Larger models may differ.",
         frequency=frequency if counts.tested else None,
         source=f"Computed from assets/results.csv. {paper_summary()}",
         openings=[Opening("Open the evidence", "evidence")],

@@ -10,7 +10,6 @@ from alo.lesson import (
     ALO_READER,
     DEBIASED_PHOTO_MODEL,
     DEBIASED_READER,
-    NATURAL_PHOTO_MODEL,
     PHOTO_MODEL,
     READER,
 )
@@ -29,7 +28,7 @@ from alo.lesson.step import (
     share,
 )
 
-_KINDS = {"all": "All questions", "yes/no": "Yes or no", "number": "Counting", "other": "Open"}
+_KINDS = {"all": "All", "yes/no": "Yes or no", "number": "Counting", "other": "Open-ended"}
 
 
 def lesson_steps(measured: Measured | None = None) -> list[Step]:
@@ -57,20 +56,20 @@ def _language(measured: Measured) -> Step:
     return Step(
         label="Language bias",
         title="Does the model look at the photo?",
-        setting="This model learnt from thousands of photos, each with questions and answers. "
+        setting="This model learnt from questions about photos, with answers skewed on purpose. "
         "We ask it an easy one. Then we ask again, with a grey square in place of the photo.",
-        terms={"Prior": "how often each answer follows a kind of question in training."},
+        terms={"Prior": "how often each answer follows a kind of question."},
         prompt="What will it do?",
-        choices=("Be right, but only with the photo", "Be right both times", "Be wrong both times"),
-        outcome=2,
+        choices=("Be right, but only with the photo", "Be wrong both times", "Be right both times"),
+        outcome=1,
         exhibit=Asked(case, [Reply("With the photo", seeing), Reply("With a grey square", blank)]),
         explanation=f"Of its {prior['of']:,} training questions that start “{prior['opening']}”, "
         f"{percent(prior['count'] / prior['of'])} have the answer “{prior['answer']}”. Repeating "
         "that prior scores well with no need to look. This shortcut is called language bias.",
         frequency=Frequency(
             *yes_no,
-            "of yes/no test questions get the same answer when we swap in another photo. For open "
-            f"questions it is {percent(share(other))}, so there the photo matters more.",
+            "of yes/no test questions get the same answer when we swap in another photo. For "
+            f"open-ended ones it is {percent(share(other))}, so there the photo matters more.",
         ),
         source=f"{_sampled(measured, 'id')} {_picked(case, 'where the prior misleads it')}",
         openings=[open_case(case, PHOTO_MODEL, f"{PHOTO_MODEL}-alo")],
@@ -104,7 +103,7 @@ def _shift(measured: Measured) -> Step:
             {title: (usual[kind], changed[kind]) for kind, title in _KINDS.items()},
         ),
         explanation=f"Accuracy falls from {usual['all']:.1f} to {changed['all']:.1f}. On yes/no "
-        "questions it is now worse than tossing a coin, while open questions lose least. "
+        "questions it is now worse than tossing a coin, while open-ended ones lose least. "
         "The ID score alone would have hidden the shortcut.",
         frequency=Frequency(
             *measured["held_out"]["mistake_is_prior"],
@@ -112,7 +111,7 @@ def _shift(measured: Measured) -> Step:
         ),
         source=f"Scores: {usual['count']:,} ID and {changed['count']:,} OOD questions from a "
         f"subset of VQA, so not official VQA accuracy. {_sampled(measured, 'ood')}",
-        openings=[open_case(case, PHOTO_MODEL, NATURAL_PHOTO_MODEL, "Compare with natural priors")],
+        openings=[open_case(case, PHOTO_MODEL, f"{PHOTO_MODEL}-alo", "See these scores in Photos")],
         claims={
             "accuracy falls": falls["all"] >= 5,
             "yes/no is worse than a coin OOD only": changed["yes/no"] < 50 < usual["yes/no"],
@@ -127,9 +126,9 @@ def _position(measured: Measured) -> Step:
     choices, outcome = _span_choices(case, written)
     return Step(
         label="Position bias",
-        title="Does the reader read the whole passage?",
-        setting="A reader answers by marking a span. This one was trained only on questions whose "
-        "answer is in sentence 1. Nobody told it so.",
+        title="Does it read to the end?",
+        setting="Now text. A reader answers by marking a span of a passage. This one was trained "
+        "only on questions whose answer is in sentence 1.",
         terms={
             "Span": "a run of words in the passage.",
             "F1": "word overlap with the right span, from 0 to 100.",
@@ -247,9 +246,9 @@ def _gamma(measured: Measured) -> Step:
             "Loss": "how wrong the model is on one step’s batch of questions.",
             "γ (gamma)": f"the last loss divided by this one, and at most {run['cap']}.",
         },
-        prompt=f"The loss jumps from {earlier:.2f} to {later:.2f}. What happens to this step?",
-        choices=("It counts for more", "It counts the same", "It counts for less"),
-        outcome=2,
+        prompt=f"The loss rises from {earlier:.2f} to {later:.2f}. This step counts…",
+        choices=("Less than without ALO", "The same", "More than without ALO"),
+        outcome=0,
         exhibit=Losses(run["first"], run["step"], run["losses"], run["gammas"]),
         explanation=f"γ = {earlier:.2f} ÷ {later:.2f} ≈ {gamma:.2f}, so the gradient keeps its "
         f"direction and shrinks by {percent(1 - gamma)}. When the loss falls, γ stays at its cap "
@@ -261,7 +260,7 @@ def _gamma(measured: Measured) -> Step:
             f"of this reader’s training steps were scaled down. The mean γ was {run['mean']:.2f}.",
         ),
         source="From the training of the Learned-Mixin reader with ALO. Of the steps scaled down, "
-        "this one has the median γ. Clipping gradients, as the paper does, would cancel γ.",
+        "this one has the median γ. We do not clip gradients, which can cancel γ; the paper does.",
         openings=[Opening("Watch γ live in Train", "train")],
         claims={
             "γ is the last loss over this one": abs(gamma - earlier / later) < 0.005 and gamma < 1,
@@ -283,7 +282,7 @@ def _twins(measured: Measured) -> Step:
         setting="Here is the Learned-Mixin reader beside its ALO twin. We looked for a question "
         "that only one of them gets right.",
         terms={
-            "Twins": "two models with the same start, data and settings, but for ALO.",
+            "Twins": "two models trained alike in everything but ALO.",
             "Baseline": "the twin without ALO.",
         },
         prompt="Which one is right?",
@@ -319,10 +318,8 @@ def _span_choices(case: Mapping[str, Any], *replies: Mapping[str, Any]) -> tuple
 
 
 def _sampled(measured: Measured, key: str) -> str:
-    name = {"text": "SQuAD’s dev set", "id": "our ID part of VQA", "ood": "our OOD part of VQA"}[
-        key
-    ]
-    return f"Counted in {measured['held_out']['sizes'][key]:,} random questions of {name}."
+    name = {"text": "SQuAD’s dev set", "id": "our VQA test set", "ood": "the OOD set"}[key]
+    return f"Counted in {measured['held_out']['sizes'][key]:,} random questions from {name}."
 
 
 def _picked(case: Mapping[str, Any], effect: str) -> str:

@@ -1,5 +1,6 @@
 """What a step shows: a case, or a small chart. Charts are HTML, so that their type scales."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
@@ -71,7 +72,7 @@ def _address(path: Path) -> str:
 
 def _reply(reply: Reply) -> str:
     best: Mapping[str, Any] = reply.best
-    place = f", sentence {best['sentence']}" if "sentence" in best else ""
+    place = f", sentence&nbsp;{best['sentence']}" if "sentence" in best else ""
     return (
         f'<section class="reply {_arm(reply)}"><h4>{escape(reply.title)}</h4>'
         '<span class="before" aria-hidden="true">?</span><div class="after">'
@@ -130,7 +131,7 @@ def _effects(effects: Effects) -> str:
         for effect in effects.rows.values()
         for value in (*effect.differences.values(), *(effect.interval or ()))
     ]
-    reach = 1.08 * max(map(abs, values), default=0) or 1
+    reach = math.floor(1.05 * max(map(abs, values), default=0)) + 1  # whole points, at least one
 
     def at(value: float) -> float:
         return round(50 + 50 * value / reach, 1)
@@ -156,7 +157,7 @@ def _effects(effects: Effects) -> str:
     return (
         _heading("ALO minus baseline, in points out of 100")
         + f'<div class="effects alo">{"".join(rows)}<span></span>'
-        '<p class="sides"><span>← worse</span> 0 <span>better →</span></p></div>'
+        f'<p class="sides"><span>−{reach} worse</span> 0 <span>better +{reach}</span></p></div>'
         '<p class="key after">Large dot: mean. Line: its 95% interval. Small dots: seeds.</p>'
     )
 
