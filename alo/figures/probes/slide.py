@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from alo.comparison import Column
 from alo.figures import labels
+from alo.figures.canvas import HEIGHT, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Tiles, Tone, Word, Words
-from alo.figures.probes.canvas import HEIGHT, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.probes.panels import describe, photo_credits
 from alo.figures.style import INK, MUTED, RULE, arm_colour, text_width
 from alo.probes.catalog import PROBES

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from alo.cli import main
-from alo.figures.probes.canvas import HEIGHT, WIDTH
+from alo.figures.canvas import HEIGHT, WIDTH
 from alo.figures.probes.panels import describe
 from alo.figures.probes.plain_text import probe_text
 from alo.figures.probes.slide import probe_figure

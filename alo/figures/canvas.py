@@ -10,7 +10,7 @@ from alo.figures.style import INK, SLIDE, new_figure, text_width
 
 WIDTH, HEIGHT = 72 * SLIDE[0], 72 * SLIDE[1]
 # Chinese and Japanese may break after any character, and so may a word too long for a line.
-_TOKEN = re.compile(r"[\u2e80-\u9fff]\s*|[^\s\u2e80-\u9fff]{1,30}\s*")
+TOKEN = re.compile(r"[\u2e80-\u9fff]\s*|[^\s\u2e80-\u9fff]{1,30}\s*|\s+")
 
 
 class Area(NamedTuple):
@@ -28,16 +28,16 @@ class Canvas:
     def __init__(self) -> None:
         self.figure = new_figure()
         self.figure.set_layout_engine("none")
-        self._axes = self.figure.add_axes(
+        self.axes = self.figure.add_axes(
             (0, 0, 1, 1), xlim=(0, WIDTH), ylim=(HEIGHT, 0), autoscale_on=False
         )
-        self._axes.set_axis_off()
+        self.axes.set_axis_off()
 
     def write(
         self, x: float, y: float, text: str, size: float, colour: str = INK, **style: Any
     ) -> None:
         """`y` is the middle of the line, whichever letters it has."""
-        self._axes.text(x, y + size / 3, text, fontsize=size, color=colour, **style)
+        self.axes.text(x, y + size / 3, text, fontsize=size, color=colour, **style)
 
     def lines(
         self,
@@ -55,11 +55,11 @@ class Canvas:
         from matplotlib.patches import Rectangle
 
         shape = Rectangle(area[:2], *area[2:], facecolor=colour, alpha=alpha, linewidth=0)
-        self._axes.add_artist(shape)
+        self.axes.add_artist(shape)
 
     def picture(self, area: Area, picture: Image.Image) -> None:
         extent = (area.x, area.x + area.width, area.y + area.height, area.y)
-        self._axes.imshow(picture, extent=extent, aspect="auto")
+        self.axes.imshow(picture, extent=extent, aspect="auto")
 
 
 def leading(size: float) -> float:
@@ -76,7 +76,7 @@ def fit(text: str, size: float, width: float) -> str:
 def wrap(text: str, size: float, width: float, most: int) -> list[str]:
     """At most `most` lines. What is left over is cut off."""
     lines: list[str] = []
-    for token in _TOKEN.findall(" ".join(text.split())):
+    for token in TOKEN.findall(" ".join(text.split())):
         if lines and (len(lines) == most or text_width(lines[-1] + token.strip(), size) <= width):
             lines[-1] += token
         else:
