@@ -171,8 +171,8 @@ def _debiasing(measured: Measured) -> Step:
     return Step(
         label="Debiasing",
         title="Can training undo the shortcut?",
-        setting="A second reader learns from the same first-sentence questions, with a method "
-        "called Learned-Mixin. In training only, a hint about where answers lie is added to its "
+        setting="A second reader learns from the same first-sentence questions, with the debiasing "
+        "method Learned-Mixin. In training only, a hint about where answers lie is added to its "
         "scores. It still never sees an answer in a later sentence.",
         terms={"Debiasing": "training so that a known shortcut does not pay."},
         prompt="Which span will the second reader mark?",

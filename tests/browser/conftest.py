@@ -64,8 +64,8 @@ def _free_port():
         return probe.getsockname()[1]
 
 
-def _start(stack, folder, *flags, env=None, cwd=ROOT, command=(sys.executable, "app.py")):
-    port, log, temporary = _free_port(), folder / "server.log", folder / "tmp"
+def _start(stack, folder, *flags, env=None, cwd=ROOT, command=(sys.executable, "app.py"), port=0):
+    port, log, temporary = port or _free_port(), folder / "server.log", folder / "tmp"
     temporary.mkdir()
     with log.open("w") as output:
         process = subprocess.Popen(
@@ -89,7 +89,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def start_server(tmp_path_factory):
-    """`start_server(*flags, env=, cwd=, command=)`; it stops when the test ends."""
+    """`start_server(*flags, env=, cwd=, command=, port=)`; it stops when the test ends."""
     with ExitStack() as stack:
         yield lambda *flags, **options: _start(
             stack, tmp_path_factory.mktemp("server"), *flags, **options

@@ -3,7 +3,7 @@ import pytest
 from alo.cli.publish import show
 from alo.errors import UserError
 from alo.hosting.files import published_files
-from alo.hosting.space import publish
+from alo.hosting.space import publish, publish_site
 
 
 def contents(project):
@@ -54,6 +54,19 @@ def test_another_app_is_not_overwritten(hub, project):
     with pytest.raises(UserError, match="already holds another app"):
         publish(project, "teacher/lab")
     assert hub.files == {"app.py": b"a thesis"}
+
+
+def test_the_site_gets_a_static_space_and_never_replaces_the_app(hub, project):
+    site = {"index.html": b"<p>lesson", "evidence.html": b"<p>runs", "README.md": b"sdk: static"}
+    publish_site(site, "teacher/lab")
+    publish_site(site | {"index.html": b"<p>newer"}, "teacher/lab")
+
+    assert (hub.settings["sdk"], hub.files["index.html"]) == ("static", b"<p>newer")
+    with pytest.raises(UserError, match="already holds another app"):
+        publish(project, "teacher/lab")
+    hub.files = {"alo/__init__.py": b""}
+    with pytest.raises(UserError, match="already holds another app"):
+        publish_site(site, "teacher/lab")
 
 
 def test_a_free_account_is_pointed_to_zerogpu(hub, project):
