@@ -1,0 +1,171 @@
+"""A server as `python app.py` starts it, and visitors who send it what a browser would.
+
+Thirty real browsers would take the cores that are being measured.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+import psutil
+
+PATIENCE_SECONDS = 300
+_APP = (str(Path(__file__).parents[1] / "app.py"), "--port")
+
+
+class Server:
+    def __init__(self, process: psutil.Process, port: int, temporary: Path) -> None:
+        self.process, self.temporary = process, temporary
+        self.http = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}",
+            timeout=PATIENCE_SECONDS,
+            trust_env=False,
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
+        )
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return self.http.get("/config").json()
+
+    def find(self, **props: Any) -> list[int]:
+        """The ids of the components that have these properties, in the order of the page."""
+        parts = self.config["components"]
+        return sorted(one["id"] for one in parts if props.items() <= one["props"].items())
+
+    def wait_for_page(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+            try:
+                self.http.get("/").raise_for_status()
+                return
+            except httpx.TransportError:
+                time.sleep(0.1)
+        raise RuntimeError("The server did not start. Run it by hand to see why.")
+
+    def wait_until_idle(self) -> None:
+        while self.process.cpu_percent(interval=1) > 20:
+            pass
+
+
+@contextmanager
+def serving(arguments: Sequence[str] = _APP) -> Iterator[Server]:
+    """Run Python with these arguments and a free port, until the block ends."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [sys.executable, *arguments, str(port)],
+            env=os.environ | {"TMPDIR": folder, "GRADIO_ANALYTICS_ENABLED": "False"},
+            stdout=subprocess.DEVNULL,
+        ) as process,
+    ):
+        try:
+            server = Server(psutil.Process(process.pid), port, Path(folder))
+            server.wait_for_page()
+            yield server
+        finally:
+            process.terminate()
+
+
+class Visitor:
+    """One session. It keeps the page's values, and fires the events that follow from a click."""
+
+    def __init__(self, server: Server) -> None:
+        self.server, self._session = server, uuid.uuid4().hex
+        self.values = {one["id"]: one["props"].get("value") for one in server.config["components"]}
+        self._arrived: dict[int, float] = {}  # when each value last came from the server
+
+    def arrive(self) -> Self:
+        """Open the page, which draws its first comparison."""
+        events = self.server.config["dependencies"]
+        self._follow([one for one in events if any(on == "load" for _, on in one["targets"])])
+        self._drawn("text")
+        return self
+
+    def ask(self, subject: str | bytes | None, question: str, pair: str) -> tuple[str, float]:
+        """The drawn comparison and the seconds until it came.
+
+        `subject` is a passage, a photo's file to upload, or None for the photo that is there.
+        """
+        task = "text" if isinstance(subject, str) else "image"
+        (view,) = self.server.find(elem_id=f"{task}-comparison")
+        drawing = next(one for one in self.server.config["dependencies"] if view in one["outputs"])
+        entered = (subject if task == "text" else None, question, pair, f"{pair}-alo", None)
+        self.values |= dict(zip(drawing["inputs"], entered, strict=True)) | {view: ""}
+        start = time.perf_counter()
+        if isinstance(subject, bytes):
+            self._upload(subject)
+        else:
+            self.fire(drawing["inputs"][1], "submit")
+        return self._drawn(task), self._arrived[view] - start
+
+    def train(self) -> None:
+        """Press Train with the default settings, and follow the run to its end."""
+        self.fire(self.server.find(value="Train", name="button")[0], "click")
+        (curves,) = self.server.find(elem_id="train-curves")
+        if 'data-state="finished"' not in self.values[curves]:
+            raise RuntimeError(f"The run did not finish: {self.values[curves][:300]}")
+
+    def fire(self, component: int, event: str) -> None:
+        events = self.server.config["dependencies"]
+        self._follow([one for one in events if [component, event] in one["targets"]])
+
+    def _drawn(self, task: str) -> str:
+        (view,) = self.server.find(elem_id=f"{task}-comparison")
+        if 'class="comparison"' not in self.values[view]:
+            raise RuntimeError(f"No comparison was drawn: {self.values[view][:300]}")
+        return self.values[view]
+
+    def _follow(self, waiting: list[dict[str, Any]]) -> None:
+        events = self.server.config["dependencies"]
+        while waiting:
+            done = waiting.pop(0)
+            changed = self._call(done) if done["backend_fn"] else []
+            waiting += [
+                one
+                for one in events
+                if (one["trigger_after"] == done["id"] and not one["trigger_only_on_failure"])
+                or any([state, "change"] in one["targets"] for state in changed)
+            ]
+
+    def _upload(self, photo: bytes) -> None:
+        (button,) = self.server.find(elem_id="photo-upload")
+        sent = self.server.http.post("/gradio_api/upload", files={"files": ("photo.jpg", photo)})
+        (path,) = sent.raise_for_status().json()
+        self.values[button] = {"path": path, "meta": {"_type": "gradio.FileData"}}
+        self.fire(button, "upload")
+
+    def _call(self, event: dict[str, Any]) -> list[int]:
+        """Returns the States that it changed."""
+        http, session = self.server.http, {"session_hash": self._session}
+        call = {"fn_index": event["id"], "data": [self.values[one] for one in event["inputs"]]}
+        http.post("/gradio_api/queue/join", json=call | session).raise_for_status()
+        changed: list[int] = []
+        with http.stream("GET", "/gradio_api/queue/data", params=session) as stream:
+            for line in stream.iter_lines():
+                message = json.loads(line.removeprefix("data:") or "{}")
+                if message.get("success") is False:
+                    raise RuntimeError(f"The server answered with an error: {message}")
+                changed += (message.get("output") or {}).get("changed_state_ids") or []
+                if message.get("msg") == "process_completed":
+                    self._take(event["outputs"], message["output"]["data"])
+        return changed
+
+    def _take(self, outputs: list[int], values: list[Any]) -> None:
+        for component, value in zip(outputs, values, strict=True):
+            if isinstance(value, dict) and value.get("__type__") == "update":
+                value = value.get("value", self.values[component])
+            self.values[component], self._arrived[component] = value, time.perf_counter()
