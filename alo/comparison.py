@@ -65,23 +65,19 @@ def compare(
     **details: Any,
 ) -> Comparison:
     """Ask every model. An empty title is made from the manifest; `details` go to `Comparison`."""
-    grids: list[np.ndarray | None] = [None] * len(models)
+    found: Sequence[tuple[dict[str, Any], np.ndarray | None]]
     if isinstance(subject, str):
         from alo.inference.text import ask_text
 
-        results = ask_text(models, subject, question)
+        found = [(result, None) for result in ask_text(models, subject, question)]
     else:
-        from alo.inference.image import ask_image, regions_of
+        from alo.inference.image import look_at
 
-        results = ask_image(models, subject, question)
-        grids = [
-            regions_of(model, subject).grid if result.get("regions") else None
-            for model, result in zip(models, results, strict=True)
-        ]
+        found = look_at(models, subject, question)
     columns = [
         Column(title or labels.pair_name(model.manifest), model.manifest, result, grid)
-        for model, title, result, grid in zip(
-            models, titles or [""] * len(models), results, grids, strict=True
+        for model, title, (result, grid) in zip(
+            models, titles or [""] * len(models), found, strict=True
         )
     ]
     return Comparison(subject, question, columns, **details)

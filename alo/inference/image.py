@@ -27,6 +27,13 @@ def ask_image(
     models: Sequence[ImageModel], photo: Image.Image, question: str
 ) -> list[dict[str, Any]]:
     """For each model, the best three `answers` and `regions`. The photo is upright RGB."""
+    return [result for result, _ in look_at(models, photo, question)]
+
+
+def look_at(
+    models: Sequence[ImageModel], photo: Image.Image, question: str
+) -> list[tuple[dict[str, Any], np.ndarray | None]]:
+    """Each result of `ask_image`, with the region of each cell of the photo where that is known."""
     check_question(question)
     for model in models:
         if model.settings.task != "image":
@@ -37,16 +44,18 @@ def ask_image(
     seen = {trunk: regions_of(model, photo) for trunk, model in trunks.items()}
     fronts = {model.front: model for model in networks}
     asked = {front: question_words(model, question) for front, model in fronts.items()}
-    return [
-        model.answer(photo, question)
-        if isinstance(model, Blip)
-        else _answer(model, asked[model.front], seen[model.settings.trunk], photo.size)
-        for model in models
-    ]
+
+    def look(model: ImageModel) -> tuple[dict[str, Any], np.ndarray | None]:
+        if isinstance(model, Blip):
+            return model.answer(photo, question), None
+        regions = seen[model.settings.trunk]
+        return _answer(model, asked[model.front], regions, photo.size), regions.grid
+
+    return [look(model) for model in models]
 
 
 def _photo_key(model: ImageModel, photo: Image.Image) -> tuple[Any, ...]:
-    return model.settings.trunk, photo.size, hashlib.sha256(photo.tobytes()).digest()
+    return model.settings.trunk, photo.size, hashlib.blake2b(photo.tobytes()).digest()
 
 
 @cached(LRUCache(256), key=_photo_key, condition=threading.Condition())
