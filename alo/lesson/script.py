@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from alo.evidence.reading import shipped_results
-from alo.evidence.wording import signed
 from alo.figures.labels import percent
 from alo.lesson import (
     ALO_READER,
@@ -201,34 +200,35 @@ def _debiasing(measured: Measured) -> Step:
 def _cost(measured: Measured) -> Step:
     case, models, counts = measured["cases"]["cost"], measured["models"], measured["held_out"]
     plain, debiased = case["replies"][PHOTO_MODEL], case["replies"][DEBIASED_PHOTO_MODEL]
-    before, after = models[PHOTO_MODEL], models[DEBIASED_PHOTO_MODEL]
-    reader_cost = models[DEBIASED_READER]["id"]["all"] - models[READER]["id"]["all"]
+    photo_id, photo_ood, text_id, text_ood = (
+        models[after][role]["all"] - models[before][role]["all"]
+        for before, after in ((PHOTO_MODEL, DEBIASED_PHOTO_MODEL), (READER, DEBIASED_READER))
+        for role in ("id", "ood")
+    )
+    in_return = f"to win {photo_ood:.1f} OOD" if photo_ood > 0.05 else "and wins nothing OOD"
     return Step(
         label="The cost",
         title="Is debiasing free?",
         setting="Back to photos. The counterfactual method, CF, works out what the question alone "
-        "would answer, and subtracts that. Our photo model’s OOD accuracy goes from "
-        f"{before['ood']['all']:.1f} to {after['ood']['all']:.1f}.",
+        "would answer, and subtracts that. But on ID questions, the usual answer is often right.",
         prompt=f"The plain model answers {quoted(plain)} here, rightly. Will CF?",
         choices=("Yes, and more surely", "Yes, but less surely", "No, it gets it wrong"),
         outcome=2,
         exhibit=Asked(case, [Reply("Plain training", plain), Reply("CF", debiased)]),
-        explanation="Here the prior was right, and CF pushes against it all the same. So ID "
-        f"accuracy falls from {before['id']['all']:.1f} to {after['id']['all']:.1f}; for our "
-        f"reader, Learned-Mixin changes ID F1 by {signed(reader_cost, 1)}. ALO was proposed to "
-        "soften this trade between ID and OOD.",
+        explanation=f"Debiasing also breaks answers. Our CF model gives up {-photo_id:.1f} points "
+        f"ID {in_return}, and the Learned-Mixin reader gives up {-text_id:.1f} to win "
+        f"{text_ood:.1f}. ALO was proposed to keep the OOD gain at a lower ID cost.",
         frequency=Frequency(
             *counts["debiasing_loses"],
             "of the plain model’s right ID answers are lost with CF. Of its ID mistakes, "
             f"{percent(share(counts['debiasing_wins']))} are mended.",
         ),
-        source=f"{_sampled(measured, 'id')} {_picked(case, 'that CF breaks')}",
+        source=f"{_sampled(measured, 'id')} {_picked(case, 'that CF breaks')} One seed each.",
         openings=[open_case(case, PHOTO_MODEL, DEBIASED_PHOTO_MODEL)],
         claims={
             "only the plain model is right": plain["right"] and not debiased["right"],
-            "the prior was right": case["prior"]["answer"] == case["answer"],
-            "ID accuracy falls": after["id"]["all"] < before["id"]["all"] - 1,
-            "OOD accuracy rises in trade": after["ood"]["all"] > before["ood"]["all"] + 1,
+            "CF gives up ID points": photo_id < -0.05,
+            "Learned-Mixin gives up ID points to win OOD ones": min(-text_id, text_ood) > 0.05,
         },
     )
 
