@@ -50,6 +50,7 @@ class Settings:
     accumulate: int = _setting(1, "forward passes in one optimiser step", low=1, high=4096)
     optimiser: str = _setting("adamw", "optimiser", "adamw", "adam", "adamax", "sgd")
     rate: float = _setting(1e-3, "peak learning rate", low=1e-12)
+    constant_rate: float = _setting(1.0, "CF: the rate of its scalar c, as a multiple of --rate")
     weight_decay: float = _setting(0.0, "weight decay")
     schedule: str = _setting("linear", "course of the rate", "linear", "constant", "paper-vqa")
     warmup: float = _setting(0.0, "share of the steps over which the rate rises", high=1)

@@ -35,7 +35,7 @@ class Loop:
         self.total_steps = settings.steps or math.ceil(settings.epochs * self.epoch_steps)
         self.parameters = [p for p in model.network.parameters() if p.requires_grad]
         self.network, self.optimiser = accelerator.prepare(
-            model.network, make_optimiser(settings, self.parameters)
+            model.network, make_optimiser(settings, model.network)
         )
         self._order = (-1, np.empty(0, dtype=np.int64))
 
@@ -44,8 +44,9 @@ class Loop:
         epoch = index // self.epoch_steps
         if self.settings.reset_each_epoch and index % self.epoch_steps == 0:
             scaling.loose.reset()
+        rate = rate_at(self.settings, index, self.total_steps, epoch)
         for group in self.optimiser.param_groups:
-            group["lr"] = rate_at(self.settings, index, self.total_steps, epoch)
+            group["lr"] = rate * group["multiple"]
         self.network.train()
         try:
             gamma, losses = self._backward(index, scaling)

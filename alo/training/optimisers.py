@@ -1,6 +1,5 @@
 """Optimisers, and the course of their rate."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -16,7 +15,14 @@ _OPTIMISERS: dict[str, Any] = {
 }
 
 
-def make_optimiser(settings: Settings, parameters: Sequence[nn.Parameter]) -> Any:
+def make_optimiser(settings: Settings, network: nn.Module) -> Any:
+    """Each group of parameters has a `multiple` of the run's rate."""
+    groups: dict[float, list[nn.Parameter]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            multiple = settings.constant_rate if name == "method.constant" else 1.0
+            groups.setdefault(multiple, []).append(parameter)
+    parameters = [{"params": own, "multiple": multiple} for multiple, own in groups.items()]
     fused = settings.optimiser in ("adamw", "adam") and settings.precision != "fp16"
     options = {"lr": settings.rate, "weight_decay": settings.weight_decay}
     return _OPTIMISERS[settings.optimiser](

@@ -143,3 +143,12 @@ def test_the_papers_vqa_rate():
     rates = [rate_at(settings, 0, 1, epoch) for epoch in (0, 3, 6, 13, 14, 16, 21)]
 
     assert rates == pytest.approx([1.5e-4, 3.75e-4, 6e-4, 6e-4, 6e-4 / 4, 6e-4 / 16, 6e-4 / 256])
+
+
+def test_the_rate_of_cfs_constant_moves_nothing_else():
+    settings = small("world-image", method="cf", optimiser="sgd", rate=0.01, steps=1)
+    usual, faster = (train(settings.but(constant_rate=n)).model.network for n in (1, 30))
+
+    assert usual.method.constant.item() != 0
+    assert faster.method.constant.item() == pytest.approx(30 * usual.method.constant.item())
+    assert torch.equal(usual.backbone.attention[1].weight, faster.backbone.attention[1].weight)
