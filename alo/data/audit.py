@@ -81,7 +81,8 @@ def _audit_text(examples: Sequence[TextExample], train: Sequence[TextExample]) -
         },
         "summary": (
             f"Sentence {favourite} holds {share:.0%} of the answers, where an even spread would "
-            f"give {by_chance:.0%}. Always answering with it scores F1 {scored['score']:.1f}."
+            f"give {by_chance:.0%}. Answering every question with that whole sentence scores "
+            f"F1 {scored['score']:.1f}."
         ),
     }
 

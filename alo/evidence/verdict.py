@@ -137,8 +137,9 @@ def _alo(means: Sequence[MeanEffect], rows: Tally) -> str:
         ]
         if parts:
             per_task.append(f"{wording.METRICS[task]} {_ON[task]} by {listed(parts)}")
+    opening = "with 95% intervals, " * any(mean.effect.interval for mean in means)
     clauses = [
-        f"with 95% intervals, ALO changes mean {', and '.join(per_task)}"
+        f"{opening}ALO changes mean {', and '.join(per_task)}"
         if means
         else "the set-ups have no seed in common, so there is no mean effect"
     ]

@@ -117,7 +117,7 @@ class Tab:
                     self.score = gr.Button("Score", variant="primary", scale=0, min_width=0)
                     self.stop = gr.Button("Stop", scale=0, min_width=0, visible=False)
                 self.splits = gr.Checkbox(
-                    True, label="Add the other training splits", container=False
+                    True, label="Add readers trained on other sentences", container=False
                 )
         Panel(hub, "sets", list(self.pickers.values()))
 

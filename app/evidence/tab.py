@@ -39,10 +39,6 @@ Own = tuple[str, Results] | None  # a visitor's file name and table
 def build(hub: Hub) -> None:
     own = gr.State(None)
     verdict = section('<p class="loading" role="status">Reading the results…</p>', "verdict")
-    with gr.Row(elem_id="evidence-source"):
-        section(_OWN_TABLE, "own")
-        upload = gr.UploadButton("Load a table", size="sm", scale=0, min_width=0)
-        back = gr.Button("Back to ours", size="sm", scale=0, min_width=0, visible=False)
 
     views = [(view.label, key) for key, view in VIEWS.items()]
     view = gr.Radio(views, value="effects", label="Figure", elem_id="evidence-views")
@@ -66,6 +62,11 @@ def build(hub: Hub) -> None:
     }
     download_buttons("alo-table", makers, [table, own]).elem_id = "evidence-table-files"
 
+    with gr.Row(elem_id="evidence-source"):
+        section(_OWN_TABLE, "own")
+        upload = gr.UploadButton("Load a table", size="sm", scale=0, min_width=0)
+        back = gr.Button("Back to ours", size="sm", scale=0, min_width=0, visible=False)
+
     explorer.build(hub)
 
     opened = [hub.tab["evidence"].select, own.change]
@@ -73,8 +74,11 @@ def build(hub: Hub) -> None:
     gr.on([*opened, table.input], _show_table, [table, own], sheet, **_EVENT)
     slow = _EVENT | {"show_progress": "minimal"}
     gr.on([*opened, view.input], _show_figure, [view, own], figure, **slow)
-    upload.upload(friendly(_load), upload, own, **_EVENT)
-    back.click(lambda: None, None, own, **_EVENT)
+    for swap in (
+        upload.upload(friendly(_load), upload, own, **_EVENT),
+        back.click(lambda: None, None, own, **_EVENT),
+    ):
+        swap.success(None, js="() => scrollTo({top: 0, behavior: 'smooth'})")
     hub.share("figure", view)
     hub.share("table", table)
 

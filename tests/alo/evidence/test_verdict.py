@@ -78,3 +78,14 @@ def test_a_gain_bought_with_id_is_seen_as_a_flipped_prior(load, usual, share):
 
     assert biases(results, "image")[0].recoveries[0].flipped_share == pytest.approx(share)
     assert ("upside down" in verdict(results).text) == (share == 1)
+
+
+def test_one_seed_is_named_as_such_and_promises_no_interval(load):
+    rows = small_rows((1,)) + small_rows((0,), test_split="id", score=80)
+    rows += small_rows((0,), method="learned-mixin", score=70)
+    rows += small_rows((0,), method="learned-mixin", score=78, test_split="id")
+
+    _, debiasing, alo, _ = (one.sentence for one in verdict(load(rows)).findings)
+
+    assert "+20.0 OOD, −2.0 ID in the one seed that was run" in debiasing
+    assert alo.startswith("ALO changes mean F1 on text by +0.50 (one seed) OOD")
