@@ -39,7 +39,7 @@ WORLD_PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
-# Plain SGD needs a far higher rate than Adam.
-SGD_RATES = {"text": 0.5, "image": 0.5}
+# Plain SGD needs a far higher rate than Adam and, to learn where to look, far more steps.
+SGD: dict[str, dict[str, Any]] = {"text": {"rate": 0.5}, "image": {"rate": 0.35, "steps": 1000}}
 # The method that each world is measured with.
 DEBIASING = {"text": "learned-mixin", "image": "rubi"}

@@ -54,6 +54,13 @@ class Bench:
         if self.experiment:
             self.experiment.stop(reason)
 
+    def leave(self) -> None:
+        """Forget all that was uploaded. A world's run is small, and stays for a page that wakes."""
+        self.stop("The page was closed, or lost its connection.")
+        self.own_data = None
+        if not self.experiment or self.experiment.outcome.plan.settings.data:
+            self.experiment = self.outcome = None
+
     @property
     def place(self) -> int:
         """In the queue, or 0."""

@@ -15,7 +15,7 @@ from alo.presets import make_settings
 from alo.registry import BACKBONES, METHODS
 from alo.settings import Settings
 from alo.worlds.passages import SENTENCES
-from alo.worlds.presets import SGD_RATES
+from alo.worlds.presets import SGD
 
 from .. import models
 from . import allowance
@@ -102,10 +102,11 @@ def usual_values(values: Values, own: OwnData | None) -> dict[str, Any]:
     """The settings that differ from one kind of data to another."""
     task, is_own = task_of(values, own), values["data"] == OWN
     usual = make_settings(task if is_own else f"world-{task}")
+    if values["optimiser"] == "sgd":
+        usual = usual.but(**SGD[task])
     if is_own:
         usual = usual.but(steps=_OWN_STEPS[task], batch=_OWN_BATCH[task])
-    rate = SGD_RATES[task] if values["optimiser"] == "sgd" else usual.rate
-    chosen = {"steps": usual.steps, "batch": usual.batch, "timing": usual.timing, "rate": rate}
+    chosen = {name: getattr(usual, name) for name in ("steps", "batch", "timing", "rate")}
     return chosen | ({} if is_own else {"bias": usual.bias})
 
 

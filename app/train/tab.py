@@ -196,7 +196,7 @@ class TrainTab:
 
     def _choose_optimiser(self, given: Updates) -> Updates:
         usual = usual_values(self.controls.named(given), given[self.bench].own_data)
-        return {self.controls.by_name["rate"]: usual["rate"]}
+        return {self.controls.by_name[name]: usual[name] for name in ("rate", "steps")}
 
     def _turn_dial(self, given: Updates) -> Updates:
         if (values := self.controls.named(given))["data"] == OWN:
@@ -263,8 +263,7 @@ class TrainTab:
 
     def _leave(self, request: gr.Request) -> None:
         if bench := self._benches.get(request.session_hash):
-            bench.stop("The page was closed, or lost its connection.")
-            bench.own_data = None
+            bench.leave()
 
 
 def _draw_run(bench: Bench) -> str:

@@ -8,7 +8,7 @@ from alo.lab.specimens import Specimen
 from alo.presets import make_settings
 from app.train import allowance, run_view
 from app.train.bench import EARLIER_RUNS, Bench
-from app.train.controls import plan_of, values_of
+from app.train.controls import plan_of, usual_values, values_of
 from app.train.presets import PRESETS
 
 USUAL = Plan(make_settings(task="image"))
@@ -60,6 +60,30 @@ def test_a_bench_keeps_the_curves_of_the_last_few_runs():
 
     assert list(bench.earlier) == [2, 3, 4, 5, 6]
     assert [one.tracks["alo"].weights for one in bench.laid_over.values()] == [None]
+
+
+def test_a_closed_tab_leaves_no_upload_behind_but_keeps_a_worlds_run():
+    restored, own, world = Bench(), Bench(), Bench()
+    restored.show(Outcome.empty(USUAL))
+    for bench, plan in ((own, Plan(USUAL.settings.but(data=["mine"]))), (world, USUAL)):
+        bench.experiment = Experiment(plan)
+        bench.outcome = bench.experiment.outcome
+    started = [own.experiment, world.experiment]
+
+    for bench in (restored, own, world):
+        bench.leave()
+
+    assert all(experiment.stopping for experiment in started)
+    assert [bench.outcome for bench in (restored, own, world)] == [None, None, started[1].outcome]
+
+
+def test_sgd_brings_its_own_rate_and_steps_within_a_spaces_limits(monkeypatch):
+    monkeypatch.setenv("SPACE_ID", "owner/name")
+    values = values_of(USUAL) | {"optimiser": "sgd"}
+
+    settings = plan_of(values | usual_values(values, None), None).settings
+
+    assert (settings.rate, settings.steps) == (0.35, 1000)
 
 
 def test_a_waiting_run_shows_its_place():

@@ -81,6 +81,29 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
     expect(titles).to_have_text(["Run 1: Baseline", "Run 1: ALO"])
 
 
+def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, browser, server):
+    # A browser opens six connections to a server, and a tab that trains holds two of them.
+    with browser.new_context() as elsewhere:
+        elsewhere.set_default_timeout(180_000)
+        others = [elsewhere.new_page() for _ in range(2)]
+        for other in others:
+            other.goto(f"{server.url}/?tab=train&train_steps=3000")
+        tab = opened(visit("train", train_data="text", train_steps=4))
+        for other in [opened(other) for other in others]:  # all pages first: training slows them
+            press(other, "Train")
+            expect(other.locator('.run-status[data-state="running"]')).to_be_visible()
+        press(tab, "Train")
+        expect(tab.locator(".run-status")).to_contain_text("number 1 in the queue")
+
+        others[0].close()
+        assert wait_for(tab, 1, "finished").startswith("The baseline scored")
+        expect(tab.locator(".run-status")).to_contain_text("Passages")
+        expect(tab.locator(".specimen .marked-passage")).to_have_count(6)
+        # The closed tab's run began first, so it cannot have made room by finishing.
+        expect(others[1].locator(".run-status")).to_contain_text("Pictures")
+        assert others[1].locator("#train-curves progress").evaluate("(bar) => bar.position") < 0.5
+
+
 def test_a_preset_and_own_data(visit, check_look, tmp_path):
     rows = [f"{e.passage};{e.question};{e.answers[0].text}" for e in passages("train", 0.5, 1, 20)]
     table = tmp_path / "mine.csv"
