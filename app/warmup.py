@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from alo.errors import UserError
 
-from . import models
+from . import models, tuning
 
 
 @dataclass
@@ -51,6 +51,7 @@ def _warm_all() -> None:
         finally:
             _progress.trunk = ""
             ready.set()
+    tuning.after_warm_up()
 
 
 def _warm(task: str) -> None:
