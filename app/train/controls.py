@@ -53,7 +53,7 @@ class Controls:
             own["seed"] = _number("Seed", usual.seed)
         choices = [(ARM_NAMES[arm], arm) for arm in EXTRAS]
         own["extras"] = gr.CheckboxGroup(
-            choices, value=[], label="Extra arms", elem_id="train-arms"
+            choices, value=[], label="Also train", elem_id="train-arms"
         )
         with gr.Accordion("More settings", open=False, elem_id="train-more"):
             with gr.Row():

@@ -31,7 +31,7 @@ def draw_world(settings: Settings) -> str:
         for name, shares in zip(_SPLITS, found.shares.values(), strict=True)
     ]
     return (
-        f'<p class="verdict">{words}</p><p class="aside">Any others are drawn fairly. The ID '
+        f'<p class="verdict">{words}</p><p class="aside">The rest have no bias. The ID '
         "(in-distribution) test keeps this bias. The OOD (out-of-distribution) test turns it "
         f"round, so the shortcut fails there.</p>{_cards(found.title, charts)}"
         + _examples(world_specimens(settings, "train", 6 if settings.task == "image" else 3))

@@ -69,7 +69,7 @@ class TrainTab:
         self.controls = Controls()
         self.restore = gr.UploadButton("Upload an earlier run’s zip", size="sm")
         allowed = allowance.current()
-        _html(_aside(f"A run may take {allowed.steps:,} steps and {allowed.minutes} minutes."))
+        _html(_aside(f"Limits: {allowed.steps:,} steps and {allowed.minutes} minutes a run."))
         for name, component in self.controls.by_name.items():
             self.hub.share(f"train_{name}", component)
 
