@@ -1,8 +1,10 @@
 """The last step. It is worked out from the sweep's table each time, whichever way that falls."""
 
+from collections.abc import Sequence
+
 from alo.evidence import wording
 from alo.evidence.debiasing import biases
-from alo.evidence.effects import alo_effects, headline, mean_effects
+from alo.evidence.effects import Comparison, alo_effects, headline, mean_effects
 from alo.evidence.paper import paper_summary
 from alo.evidence.results import TASKS, Results
 from alo.evidence.statistics import tally
@@ -10,47 +12,78 @@ from alo.evidence.verdict import verdict
 from alo.lesson.step import Effects, Frequency, Opening, Step
 
 CHOICES = {
-    "helps": "It raises some mean scores",
-    "hurts": "It lowers some mean scores",
+    "helps": "It clearly raises some scores",
+    "hurts": "It clearly lowers some scores",
     "mixed": "It raises some and lowers others",
-    "unclear": "No mean change stands out from the noise",
+    "unclear": "These runs cannot tell it from noise",
 }
 
 
 def evidence_step(results: Results) -> Step:
-    found, means = verdict(results), mean_effects(results)
+    found = verdict(results)
+    is_tested = found.outcome != "untested"
     effects = [one for task in TASKS for one in headline(alo_effects(results, task))]
     pairs = {(one.series.setup, seed) for one in effects for seed in one.effect.differences}
     setups, seeds = (len({pair[side] for pair in pairs}) for side in (0, 1))
-    rows = {
-        f"{wording.TASKS[mean.task]}, {wording.ROLES.get(mean.role or '', 'test')}": mean.effect
-        for mean in means
-    }
-    counts = tally([one.effect for one in effects])
-    frequency = Frequency(
-        counts.above + counts.below,
-        counts.tested,
-        f"of single set-ups’ intervals exclude zero: {counts.above} for ALO and {counts.below} "
-        "against. Chance alone would give 5%.",
-    )
+    terms = {"Seed": "it fixes a run’s luck. Scores vary by seed: that is noise."}
+    if is_tested:
+        terms["95% interval"] = "the mean changes that fit our runs."
+    finding = found.headline if is_tested else _too_few_seeds(effects)
     return Step(
         label="The evidence",
         title="So does ALO help?",
         setting=f"We trained {wording.counted(len(pairs), 'pair')} of twins, in "
         f"{wording.counted(setups, 'set-up')} with {wording.counted(seeds, 'seed')}, and took "
         "ALO’s score minus the baseline’s in each.",
-        terms={
-            "Seed": "it fixes a run’s luck. Scores vary by seed: that is noise.",
-            "95% interval": "the mean changes that fit our runs.",
-        },
+        terms=terms,
         prompt="What does ALO do on average?",
         choices=list(CHOICES.values()),
-        outcome=list(CHOICES).index("unclear" if found.outcome == "untested" else found.outcome),
-        exhibit=Effects(rows),
-        explanation=f"{found.headline} {_scale(results)}Larger models may differ.",
-        frequency=frequency if counts.tested else None,
+        outcome=list(CHOICES).index(found.outcome if is_tested else "unclear"),
+        exhibit=_exhibit(results, effects, is_tested),
+        explanation=f"{finding} {_scale(results)}Larger models may differ.",
+        frequency=_against_chance(effects) if is_tested else _against_a_coin(effects),
         source=f"Computed from assets/results.csv. {paper_summary()}",
         openings=[Opening("Open the evidence", "evidence")],
+    )
+
+
+def _exhibit(results: Results, effects: Sequence[Comparison], is_tested: bool) -> Effects:
+    rows = {}
+    for mean in mean_effects(results):
+        label = f"{wording.TASKS[mean.task]}, {wording.ROLES.get(mean.role or '', 'test')}"
+        by_setup = [
+            one.effect.mean
+            for one in effects
+            if (one.series.setup.task, one.series.role) == (mean.task, mean.role)
+        ]
+        rows[label] = mean.effect, list(mean.effect.differences.values()) if is_tested else by_setup
+    dots = "Line: its 95% interval. Small dots: seeds." if is_tested else "Small dots: the pairs."
+    return Effects(rows, f"Large dot: mean. {dots}")
+
+
+def _too_few_seeds(effects: Sequence[Comparison]) -> str:
+    largest = max((abs(one.effect.mean) for one in effects), default=0)
+    return (
+        f"The largest change is {largest:.1f} points, and it would take more seeds to tell ALO "
+        "from luck."
+    )
+
+
+def _against_chance(effects: Sequence[Comparison]) -> Frequency:
+    counts = tally([one.effect for one in effects])
+    return Frequency(
+        counts.above + counts.below,
+        counts.tested,
+        f"of single set-ups’ intervals exclude zero: {counts.above} for ALO and {counts.below} "
+        "against. Chance alone would give 5%.",
+    )
+
+
+def _against_a_coin(effects: Sequence[Comparison]) -> Frequency:
+    return Frequency(
+        sum(one.effect.mean > 0 for one in effects),
+        len(effects),
+        "of these scores are higher with ALO. With no effect at all, about half would be.",
     )
 
 

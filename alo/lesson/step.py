@@ -39,7 +39,8 @@ class Losses:
 
 @dataclass(frozen=True)
 class Effects:
-    rows: Mapping[str, Estimate]
+    rows: Mapping[str, tuple[Estimate, Sequence[float]]]  # a mean, and the values behind it
+    legend: str
 
 
 @dataclass(frozen=True)

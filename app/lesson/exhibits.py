@@ -125,11 +125,11 @@ def _losses(run: Losses) -> str:
 
 
 def _effects(effects: Effects) -> str:
-    """A forest plot whose middle is zero, with a dot for each seed."""
+    """A forest plot whose middle is zero."""
     values = [
         value
-        for effect in effects.rows.values()
-        for value in (*effect.differences.values(), *(effect.interval or ()))
+        for effect, dots in effects.rows.values()
+        for value in (*dots, *(effect.interval or ()))
     ]
     reach = math.floor(1.05 * max(map(abs, values), default=0)) + 1  # whole points, at least one
 
@@ -137,10 +137,8 @@ def _effects(effects: Effects) -> str:
         return round(50 + 50 * value / reach, 1)
 
     rows = []
-    for label, effect in effects.rows.items():
-        marks = [
-            f'<i class="seed" style="left:{at(one)}%"></i>' for one in effect.differences.values()
-        ]
+    for label, (effect, dots) in effects.rows.items():
+        marks = [f'<i class="dot" style="left:{at(one)}%"></i>' for one in dots]
         span = "one seed"
         if effect.interval:
             low, high = effect.interval
@@ -158,7 +156,7 @@ def _effects(effects: Effects) -> str:
         _heading("ALO minus baseline, in points out of 100")
         + f'<div class="effects alo">{"".join(rows)}<span></span>'
         f'<p class="sides"><span>−{reach} worse</span> 0 <span>better +{reach}</span></p></div>'
-        '<p class="key after">Large dot: mean. Line: its 95% interval. Small dots: seeds.</p>'
+        f'<p class="key after">{escape(effects.legend)}</p>'
     )
 
 
