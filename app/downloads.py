@@ -38,9 +38,7 @@ def download_buttons(
             for extension, make in makers.items()
         ]
     for on_success in clicks:
-        saved = on_success(None, parcel, js="(parcel) => window.aloLab.save(parcel)")
-        # Gradio keeps every component's last value for as long as it keeps the session.
-        saved.then(lambda: None, None, parcel, show_progress="hidden", queue=False)
+        on_success(None, parcel, js="(parcel) => window.aloLab.save(parcel)")
     return row
 
 

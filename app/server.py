@@ -14,7 +14,7 @@ from starlette.middleware import Middleware
 
 from alo.errors import UserError
 
-from . import limits, theme, warmup, zero_gpu
+from . import limits, sessions, theme, warmup, zero_gpu
 from .guard import Guard
 from .page import build_page
 
@@ -31,6 +31,7 @@ def launch(
     """Open the port and return. The models go on loading in the background."""
     host = host or ("0.0.0.0" if limits.on_spaces() else "127.0.0.1")
     zero_gpu.declare()
+    sessions.keep_no_pages()
     page = build_page()
     try:
         page.launch(
