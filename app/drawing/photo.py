@@ -9,9 +9,10 @@ from html import escape
 from PIL import Image, ImageOps
 
 from alo.figures.labels import percent
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape
+from alo.figures.overlay import VEIL, VEIL_COLOUR, Point, Shape
 
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
+_TAG_WIDTH, _TAG_HEIGHT = 0.25, 0.12  # about, as shares of a small photo
 
 
 def photo_address(photo: Image.Image, side: int = 900) -> str:
@@ -30,16 +31,32 @@ def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Shape]) -> 
     """`address` is from `photo_address`, and `shapes` from `alo.figures.overlay`."""
     places = [f"{one.rank}, {_place(one)}, {percent(one.weight)}" for one in shapes]
     alternative = "The photo" + f". Heaviest regions: {'; '.join(places)}" * bool(shapes)
+    spread = tag_places([one.anchor for one in shapes])
     tags = "".join(
-        f'<span class="region-tag" aria-hidden="true" style="--x:{one.anchor[0]:.1%};'
-        f'--y:{one.anchor[1]:.1%}"><span class="rank">{one.rank}</span>'
+        f'<span class="region-tag" aria-hidden="true" style="--x:{x:.1%};'
+        f'--y:{y:.1%}"><span class="rank">{one.rank}</span>'
         f"{escape(percent(one.weight))}</span>"
-        for one in reversed(shapes)
+        for one, (x, y) in reversed(list(zip(shapes, spread, strict=True)))
     )
     return (
         f'<div class="photo" style="--aspect:{size[0] / size[1]:.4f}">'
         f'<img src="{address}" alt="{escape(alternative)}">{_veil(shapes)}{tags}</div>'
     )
+
+
+def tag_places(anchors: Sequence[Point]) -> list[Point]:
+    """A tag that an earlier one would cover moves up or down to the nearest free line."""
+    placed: list[Point] = []
+    for x, y in anchors:
+        taken = [other_y for other_x, other_y in placed if abs(other_x - x) < _TAG_WIDTH]
+        lines = [y, *(other + side * _TAG_HEIGHT for other in taken for side in (1, -1))]
+        free = [
+            (abs(line - y), line)
+            for line in lines
+            if 0 < line < 1 and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
+        ]
+        placed.append((x, min(free, default=(0, y))[1]))
+    return placed
 
 
 def _veil(shapes: Sequence[Shape]) -> str:

@@ -7,6 +7,7 @@ from PIL import Image
 from alo.comparison import Column, Comparison
 from app import models
 from app.drawing import comparison as drawing
+from app.drawing.photo import tag_places
 from app.picker import nearest_baseline
 
 ANSWERS = {"answers": [{"text": "<b>red</b>", "probability": 0.5}]}
@@ -81,3 +82,9 @@ def test_a_model_from_elsewhere_claims_no_scores_or_regions_and_its_text_stays_t
 )
 def test_a_pick_keeps_as_much_of_the_last_one_as_is_shipped(before, facet, value, nearest):
     assert nearest_baseline("image", before, facet, value) == nearest
+
+
+def test_a_region_tag_moves_only_if_it_would_be_covered():
+    places = tag_places([(0.5, 0.95), (0.55, 0.96), (0.1, 0.95)])
+
+    assert places == [(0.5, 0.95), (0.55, pytest.approx(0.83)), (0.1, 0.95)]
