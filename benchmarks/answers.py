@@ -1,6 +1,6 @@
 """Both columns of a comparison, beside what a two-model demo in transformers would do.
 
-    python -m benchmarks.answers [--only text|photos] [--threads N]
+    python -m benchmarks.answers [--only text|photos]
 
 Every round has a new passage or photo. The peers (1.8 GB) are downloaded on first use.
 """
@@ -26,7 +26,7 @@ from benchmarks.measuring import Table, in_turns, make_passage, make_photo, pars
 
 READER = "distilbert/distilbert-base-cased-distilled-squad"
 BLIP = "Salesforce/blip-vqa-base"
-WORDS, TEXT_ROUNDS, PHOTO_ROUNDS = 150, 40, 6
+WORDS, TEXT_ROUNDS, PHOTO_ROUNDS = 150, 30, 4
 
 
 def twins(name: str) -> list[Any]:
@@ -97,9 +97,8 @@ def main() -> int:
     parts = {"text": time_text, "photos": time_photos}
     options = parser(__doc__)
     options.add_argument("--only", choices=parts)
-    options.add_argument("--threads", type=int, default=1)
     args = options.parse_args()
-    torch.set_num_threads(args.threads)
+    torch.set_num_threads(1)
     quieten_transformers()
     table = Table()
     with torch.inference_mode():

@@ -27,13 +27,13 @@ def add_squad(options: argparse.ArgumentParser) -> None:
 
 
 def in_turns(works: Mapping[str, Work], rounds: int) -> dict[str, float]:
-    """Median seconds. Taking turns spreads a busy moment over all; round 0 only warms up."""
+    """Median CPU seconds. Taking turns spreads a busy moment over all; round 0 only warms up."""
     seconds: dict[str, list[float]] = {name: [] for name in works}
     for number in range(rounds + 1):
         for name, work in works.items():
-            start = time.perf_counter()
+            start = time.process_time()
             work(number)
-            seconds[name].append(time.perf_counter() - start)
+            seconds[name].append(time.process_time() - start)
     return {name: statistics.median(own[1:]) for name, own in seconds.items()}
 
 

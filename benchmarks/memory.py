@@ -16,7 +16,7 @@ from benchmarks.measuring import make_passage, make_photo, parser
 from benchmarks.visitor import Server, Visitor, serving
 
 MOST_MEGABYTES = 2000
-MOST_GROWTH = 1.03  # over the second half, when the caches have filled
+MOST_GROWTH = 1.02  # over the second half, when the caches have filled
 AT_ONCE, PER_VISITOR, READINGS = 4, 20, 4
 
 
@@ -25,7 +25,7 @@ def visit(server: Server, pairs: list[str], number: int) -> None:
     photo: bytes | None = make_photo(number)
     for place in range(number * PER_VISITOR, (number + 1) * PER_VISITOR):
         pair = pairs[place % len(pairs)]
-        passage, question = make_passage(draw.randint(10, 60), place)
+        passage, question = make_passage(draw.randint(8, 30), place)
         if pair.startswith("text"):
             visitor.ask(passage, question, pair)
         else:

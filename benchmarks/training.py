@@ -1,6 +1,6 @@
 """Training twins beside Hugging Face's `Trainer`, and a step with ALO beside one without.
 
-    python -m benchmarks.training [--data SQUAD] [--questions N] [--threads N]
+    python -m benchmarks.training [--data SQUAD] [--questions N]
 
 Both sides start from the same weights and take the same batches, and their losses must agree.
 Our time includes tokenising and filling an empty cache of frozen states; the peer's does not.
@@ -49,9 +49,9 @@ def step_seconds(runs: list[Run]) -> np.ndarray:
     seconds = np.zeros((runs[0].total_steps, len(runs)))
     for step, row in enumerate(seconds):
         for arm in (step % 2, 1 - step % 2):
-            start = time.perf_counter()
+            start = time.process_time()
             next(steps[arm])
-            row[arm] = time.perf_counter() - start
+            row[arm] = time.process_time() - start
     return seconds
 
 
@@ -126,15 +126,15 @@ def train_peer(reader: Any, batches: list[dict[str, Any]], s: Settings, folder: 
 
 def time_text(table: Table, settings: Settings, source: Source, folder: str) -> None:
     untrained = peer_reader(Run(settings, source=copy.deepcopy(source)))  # also imports and loads
-    start = time.perf_counter()
+    start = time.process_time()
     runs = start_twins(settings, source)
     batches = note_batches(runs[0])
     step_seconds(runs)
-    ours = time.perf_counter() - start
+    ours = time.process_time() - start
     readers = [copy.deepcopy(untrained) for _ in ARMS]
-    start = time.perf_counter()
+    start = time.process_time()
     losses = [train_peer(reader, batches, settings, folder) for reader in readers]
-    theirs = time.perf_counter() - start
+    theirs = time.process_time() - start
     loss = statistics.fmean(record.loss for record in runs[0].records)
     if abs(losses[0] / loss - 1) > _SAME_LOSS:
         raise RuntimeError(f"The two sides did not train alike: mean losses {loss}, {losses[0]}")
@@ -144,9 +144,9 @@ def time_text(table: Table, settings: Settings, source: Source, folder: str) -> 
     print(f"{1 - real:.0%} padding; mean losses {loss:.3f}, {losses[0]:.3f}", file=sys.stderr)
 
 
-def time_alo(table: Table, task: str, threads: int) -> None:
+def time_alo(table: Table, task: str) -> None:
     """On the smallest networks, where γ's fixed cost is the largest share of a step."""
-    settings = make_settings(task=task, steps=WORLD_STEPS, device="cpu", threads=threads)
+    settings = make_settings(task=task, steps=WORLD_STEPS, device="cpu", threads=1)
     without, with_alo = step_seconds(start_twins(settings, load_source(settings))).T
     usual = float(np.median(without))
     ours = usual * float(np.median(with_alo / without))
@@ -157,14 +157,13 @@ def main() -> int:
     options = parser(__doc__)
     add_squad(options)
     options.add_argument("--questions", type=int, default=48, help="a fixed random sample")
-    options.add_argument("--threads", type=int, default=1)
     args = options.parse_args()
-    settings = make_settings("text", epochs=EPOCHS, warmup=0, device="cpu", threads=args.threads)
+    settings = make_settings("text", epochs=EPOCHS, warmup=0, device="cpu", threads=1)
     data = read_dataset(args.data)
     source = Source(data.name, data.digest, sample(data.examples, args.questions), {})
     table = Table()
     for task in ("image", "text"):
-        time_alo(table, task, args.threads)
+        time_alo(table, task)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ALO_CACHE"] = folder
         time_text(table, settings, source, folder)
