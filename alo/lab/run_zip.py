@@ -183,6 +183,7 @@ def _is_sound(outcome: Outcome) -> bool:
     return (
         all(max(len(track.records), len(track.checks)) <= steps for track in tracks)
         and all(r.step == i for track in tracks for i, r in enumerate(track.records, 1))
+        and all(check.step <= len(track.records) for track in tracks for check in track.checks)
         and all(-1 < x < 1e39 for track in tracks for record in track.records for x in record)
         and all(0 <= x <= 100 for t in tracks for c in t.checks for x in c.scores.values())
         and (outcome.ending != "finished" or all("id" in one and one == roles[0] for one in roles))
