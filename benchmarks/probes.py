@@ -29,7 +29,6 @@ from alo.examples import example_passages, example_photos
 from alo.inference.image import regions_of
 from alo.probes import words
 from alo.probes.catalog import PROBES
-from alo.probes.gradients import load_captum
 from alo.probes.photos import example_picture
 from alo.probes.position import position_cost
 from alo.probes.running import run_probe
@@ -61,12 +60,11 @@ def cases(task: str) -> list[tuple[Any, str]]:
 
 def times(repeats: int = 3) -> Rows:
     """Both columns, run and drawn. As on the page, the comparison comes first."""
-    yield from _head("Probe", "Seconds", "CPU seconds", "In comparisons")
-    load_captum()
+    yield from _head("Probe", "First time, seconds", "Seconds", "CPU seconds", "In comparisons")
     for name, probe in PROBES.items():
         pair = READER if probe.task == "text" else DEBIASED if name == "effects" else NETWORK
         if not is_shipped(pair):
-            yield f"| {probe.label} | `{pair}` is not shipped | | |", False
+            yield f"| {probe.label} | `{pair}` is not shipped | | | |", False
             continue
         models, (subject, question) = twins(pair), cases(probe.task)[0]
         runs = []
@@ -79,13 +77,15 @@ def times(repeats: int = 3) -> Rows:
             took = time.perf_counter() - compared
             runs.append((took, time.process_time() - cpu, took / (compared - began)))
         wall, cpu, ratio = map(statistics.median, zip(*runs, strict=True))
-        yield f"| {probe.label} | {wall:.2f} | {cpu:.2f} | {ratio:.1f} |", wall <= SECONDS
+        first = runs[0][0]  # it pays for imports, such as Captum's
+        row = f"| {probe.label} | {first:.2f} | {wall:.2f} | {cpu:.2f} | {ratio:.1f} |"
+        yield row, max(first, wall) <= SECONDS
 
 
 def memory() -> Rows:
     yield from _head("Integrated Gradients on a full window", "Peak MB", "Ratio")
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        peaks = fresh.submit(_peaks, (12, 60)).result()
+        peaks = fresh.submit(_peaks, (9, 57)).result()
     for steps, peak in peaks:
         ratio = peak / peaks[0][1]
         yield f"| {steps} steps | {peak:.0f} | {ratio:.2f} |", ratio <= 1.2
@@ -144,6 +144,7 @@ def main() -> int:
     parser.add_argument("--squad", metavar="FILE", help="also move the answer in 200 questions")
     parser.add_argument("--models", nargs="+", default=list(COSTS), help="shipped, for --squad")
     args = parser.parse_args()
+    torch.set_num_threads(1)  # as on the server
     print(f"{os.cpu_count()} cores, {torch.get_num_threads()} threads, torch {torch.__version__}")
     tables = [parts[name]() for name in args.only]
     missed = 0

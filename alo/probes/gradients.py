@@ -20,7 +20,7 @@ from alo.features.trunks import LOADING
 from alo.probes import Progress, unheard
 
 TOLERANCE = 0.05
-_FIRST_PIECES = 4
+_FIRST_PIECES = 3
 _PIECE_STEPS = 3  # Gauss–Legendre points
 
 

@@ -29,7 +29,7 @@ def test_a_toy_model_gets_its_known_attributions():
 
     assert found.values[0] == pytest.approx([6, 10, 10, 0], abs=1e-4)
     assert found.values[1] == pytest.approx([8], abs=1e-4)
-    assert (found.change, found.steps) == (34, 12)
+    assert (found.change, found.steps) == (34, 9)
     assert found.error < 1e-5
 
 
