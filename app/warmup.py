@@ -52,6 +52,9 @@ def _warm_all() -> None:
             _progress.trunk = ""
             ready.set()
     tuning.after_warm_up()
+    from alo.probes.gradients import load_captum
+
+    load_captum()  # or the first attribution would wait for the import
 
 
 def _warm(task: str) -> None:

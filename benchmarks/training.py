@@ -28,6 +28,7 @@ from transformers import (
 from alo.checkpoints.weights import trained_state
 from alo.data.formats import read_dataset
 from alo.features.trunks import fetch_trunk
+from alo.networks.layers import masked
 from alo.presets import make_settings
 from alo.settings import Settings
 from alo.training.run import Run
@@ -36,7 +37,7 @@ from benchmarks.measuring import Table, add_squad, parser
 
 EPOCHS, WORLD_STEPS = 3, 400
 ARMS = ("baseline", "alo")
-_SAME_LOSS = 0.05  # the cache keeps half precision, and Trainer's loss counts the padding
+_SAME_LOSS = 0.01  # our cache keeps half precision
 
 
 def start_twins(settings: Settings, source: Source) -> list[Run]:
@@ -80,7 +81,10 @@ def peer_reader(run: Run) -> Any:
     """The run's untrained reader, built in transformers and peft."""
     s = run.settings
     reader = AutoModelForQuestionAnswering.from_pretrained(
-        fetch_trunk(s.trunk), hidden_dropout_prob=s.dropout, attention_probs_dropout_prob=s.dropout
+        fetch_trunk(s.trunk),
+        num_labels=2,
+        hidden_dropout_prob=s.dropout,
+        attention_probs_dropout_prob=s.dropout,
     )
     layers = reader.config.num_hidden_layers
     adapters = LoraConfig(
@@ -119,6 +123,9 @@ def train_peer(reader: Any, batches: list[dict[str, Any]], s: Settings, folder: 
         disable_tqdm=True,
         remove_unused_columns=False,
     )
+    # transformers lets padding compete for the answer. Without it, the two losses are one.
+    masks = (batch["attention_mask"].bool()[..., None] for batch in batches)
+    reader.qa_outputs.register_forward_hook(lambda _, __, logits: masked(logits, next(masks)))
     trainer = Trainer(reader, arguments, lambda items: items[0], _Batches(batches))
     trainer.remove_callback(PrinterCallback)
     return trainer.train().training_loss
