@@ -6,7 +6,9 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -16,6 +18,12 @@ def shipped_folder(name: str) -> Path:
     """`models` or `assets`: inside the package in a wheel, beside it in a checkout."""
     packaged = _PACKAGE / "_shipped" / name
     return packaged if packaged.is_dir() else _PACKAGE.parent / name
+
+
+def import_app(module: str) -> ModuleType:
+    """A module of the page, which a wheel also keeps inside the package."""
+    package = "alo._shipped.app" if (_PACKAGE / "_shipped").is_dir() else "app"
+    return import_module(f"{package}.{module}")
 
 
 def cache_folder(*parts: str) -> Path:

@@ -25,7 +25,8 @@ def trained_state(network: nn.Module) -> dict[str, Tensor]:
 
 
 def saved_state(network: nn.Module) -> dict[str, Tensor]:
-    return {name: t for name, t in trained_state(network).items() if ".loss_head." not in name}
+    """Less the visual branch's head, which serves only its loss. Probes read the question's."""
+    return {k: t for k, t in trained_state(network).items() if "vision_branch.loss_head" not in k}
 
 
 def write_tensors(

@@ -2,13 +2,12 @@
 
 import argparse
 import os
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from alo.errors import UserError
 from alo.examples import use_own_examples
+from alo.storage import import_app
 
 
 def register(commands: Any) -> None:
@@ -29,10 +28,9 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     if args.port is not None and not 1 <= args.port <= 65535:
         raise UserError(f"There is no port {args.port}. Give --port a number from 1 to 65535.")
-    package = "alo._shipped.app" if find_spec("alo._shipped") else "app"
     import_module(f"{package}.tuning").before_imports()
     use_own_examples(args.examples)
-    return import_module(f"{package}.server").serve(
+    return import_app("server").serve(
         host=args.host,
         port=args.port,
         share=args.share,

@@ -1,13 +1,11 @@
 """The static site: making its files, and writing them into a folder."""
 
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from alo.errors import UserError
 from alo.examples import use_own_examples
-from alo.storage import replacing
+from alo.storage import import_app, replacing
 
 MARK = "evidence.html"  # a folder or a Space with this file holds an earlier export
 
@@ -16,8 +14,7 @@ def make_site(app_url: str = "", examples: Path | None = None) -> dict[str, byte
     if app_url and not _is_plain_address(app_url):
         raise UserError("Give --app the app’s bare address, such as https://you-alo-lab.hf.space.")
     use_own_examples(examples)
-    package = "alo._shipped.app" if find_spec("alo._shipped") else "app"
-    return import_module(f"{package}.lesson.site").site_files(app_url)
+    return import_app("lesson.site").site_files(app_url)
 
 
 def write_site(folder: Path, app_url: str = "", examples: Path | None = None) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """Debiasing methods, listed in `alo.registry`.
 
 A text method maps span logits to the ones that the loss sees. An image method maps the
-backbone's logits to `Effects`, and adds its branches' losses. Modules named `loss_head` serve
-training alone and are not saved.
+backbone's logits to `Effects`, and adds its branches' losses.
 """

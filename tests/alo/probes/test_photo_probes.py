@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from alo.checkpoints.loading import load_model
 from alo.errors import UserError
 from alo.figures.probes.panels import describe
 from alo.inference.image import ask_image, regions_of
@@ -16,6 +17,7 @@ from alo.probes.looking import photo_batch
 from alo.probes.photos import BLANK
 from alo.probes.regions import attribute_regions
 from alo.probes.running import run_probe
+from tests.small_runs import small, train
 
 QUESTION = "What color is the cat?"
 
@@ -141,3 +143,13 @@ def test_a_model_with_no_regions_leaves_its_column_empty(network, photo):
     assert [bool(panel.rows) for panel in describe(finding)] == [True, False]
     with pytest.raises(UserError, match="BUTD or SMRL"):
         run_probe("cover", [blip], photo, QUESTION)
+
+
+@pytest.mark.parametrize("method", ["rubi", "cf", "cf-variant"])
+def test_a_loaded_branch_says_what_the_trained_one_did(photo, tmp_path, method):
+    run = train(small("world-image", method=method, steps=2), tmp_path)
+    run.finish()
+
+    trained, loaded = split_effects([run.model, load_model(tmp_path)], photo, QUESTION)
+
+    assert loaded == trained
