@@ -17,11 +17,12 @@ from transformers import (
     BlipImageProcessorPil,
 )
 
-from alo.checkpoints.loading import load_model
+from alo.checkpoints.loading import load_model, ready_to_answer
 from alo.comparison import compare
 from alo.data.photos import open_photo
 from alo.examples import example_photos
 from alo.features.trunks import TEXT_TRUNK, fetch_trunk, load_trunk, quieten_transformers
+from alo.models import build_model
 from benchmarks.measuring import Table, in_turns, make_passage, make_photo, parser
 
 READER = "distilbert/distilbert-base-cased-distilled-squad"
@@ -31,6 +32,13 @@ WORDS, TEXT_ROUNDS, PHOTO_ROUNDS = 150, 30, 4
 
 def twins(name: str) -> list[Any]:
     return [load_model(name), load_model(f"{name}-alo")]
+
+
+def adapted_throughout(model: Any) -> Any:
+    """The same reader with all six layers adapted. It is untrained, which takes as long."""
+    whole = ready_to_answer(build_model(model.settings.but(adapted_layers=6), model.shape))
+    whole.manifest = model.manifest
+    return whole
 
 
 def time_text(table: Table) -> None:
@@ -43,7 +51,8 @@ def time_text(table: Table) -> None:
     )
     # The bare pass is spared even the tokenising.
     encoded = [trunk_tokens(question, text, return_tensors="pt") for text, question in inputs]
-    default, unshared = twins("text-plain-k1"), twins("text-plain-all")
+    default = twins("text-plain-k1")
+    unshared = [adapted_throughout(model) for model in default]
 
     def two_readers(number: int) -> None:
         text, question = inputs[number]
@@ -53,15 +62,15 @@ def time_text(table: Table) -> None:
 
     seconds = in_turns(
         {
-            "k1": lambda number: compare(default, *inputs[number]),
-            "all": lambda number: compare(unshared, *inputs[number]),
+            "3": lambda number: compare(default, *inputs[number]),
+            "6": lambda number: compare(unshared, *inputs[number]),
             "bare": lambda number: trunk(**encoded[number]),
             "peer": two_readers,
         },
         TEXT_ROUNDS,
     )
-    for pair in ("k1", "all"):
-        work = f"Both text columns, `{pair}` pair"
+    for pair in ("3", "6"):
+        work = f"Both text columns, {pair} adapted layers"
         table.faster(work, seconds[pair], "DistilBERT, twice", seconds["peer"], 5)
         table.within(work, seconds[pair], "One bare pass of our trunk", seconds["bare"], 1.6)
 

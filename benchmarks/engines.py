@@ -81,7 +81,7 @@ def swapped(stacks: list[nn.ModuleList], others: list[list[nn.Module]]) -> Itera
 def main() -> None:
     options = parser(__doc__)
     add_squad(options)
-    options.add_argument("--questions", type=int, default=500)
+    options.add_argument("--questions", type=int, default=300)
     args = options.parse_args()
     torch.set_num_threads(1)
     warnings.simplefilter("ignore")  # both converters announce their successors
