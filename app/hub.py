@@ -17,6 +17,7 @@ from .messages import friendly, tell
 from .sharing import Links, Setting
 
 TABS = {
+    "lesson": "Lesson",
     "passages": "Passages",
     "photos": "Photos",
     "train": "Train",

@@ -9,7 +9,7 @@ It runs before the port opens, so it imports and computes nothing heavy: that wa
   `.read(*values)` returns a `Query` with the passage or photo, the question and both models.
   `.shown.change` fires when a different comparison has been drawn.
 - `hub.open_case(button.click, make_case, inputs)` opens a `hub.Case` in its comparison tab.
-- `hub.own_models` is the visitor's State of label -> model, which the pickers offer. Set it to
+- `hub.own_models` is the visitor's State of label -> ticket, which the pickers offer. Set it to
   `models.with_models(old, new)`. `models.resolve(task, name, own)` turns a pick into a model.
 - `hub.share(key, component)` puts a setting into "Copy link". `hub.loaded.change` fires once a
   visit, after a link's settings are in place.
@@ -20,7 +20,7 @@ pieces in `drawing/`. Every `.css` file under `app/` is served; `static/page.css
 
 import gradio as gr
 
-from . import api, datasets, evidence, limits, passages, photos, probes, train
+from . import api, datasets, evidence, lesson, limits, passages, photos, probes, train
 from .hub import Hub
 
 _HEADING = (
@@ -37,6 +37,7 @@ def _fill_tabs(hub: Hub) -> None:
     hub.fill("photos", probes.build_photos)
     hub.fill("passages", datasets.text_panel)
     hub.fill("photos", datasets.photo_panel)
+    hub.fill("lesson", lesson.build)
     hub.fill("train", train.build)
     hub.fill("datasets", datasets.build)
     hub.fill("evidence", evidence.build)

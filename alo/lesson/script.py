@@ -201,11 +201,15 @@ def _cost(measured: Measured) -> Step:
     case, models, counts = measured["cases"]["cost"], measured["models"], measured["held_out"]
     plain, debiased = case["replies"][PHOTO_MODEL], case["replies"][DEBIASED_PHOTO_MODEL]
     photo_id, photo_ood, text_id, text_ood = (
-        models[after][role]["all"] - models[before][role]["all"]
-        for before, after in ((PHOTO_MODEL, DEBIASED_PHOTO_MODEL), (READER, DEBIASED_READER))
+        models[new][role]["all"] - models[old][role]["all"]
+        for old, new in ((PHOTO_MODEL, DEBIASED_PHOTO_MODEL), (READER, DEBIASED_READER))
         for role in ("id", "ood")
     )
+    before, after = models[PHOTO_MODEL], models[DEBIASED_PHOTO_MODEL]
     in_return = f"to win {photo_ood:.1f} OOD" if photo_ood > 0.05 else "and wins nothing OOD"
+    is_flipped = after["id"]["yes/no"] < 50 < after["ood"]["yes/no"]
+    if is_flipped and after["ood"]["other"] < before["ood"]["other"] + 1:
+        in_return += ", mostly by flipping the yes/no prior, not by seeing better"
     return Step(
         label="The cost",
         title="Is debiasing free?",
@@ -215,9 +219,9 @@ def _cost(measured: Measured) -> Step:
         choices=("Yes, and more surely", "Yes, but less surely", "No, it gets it wrong"),
         outcome=2,
         exhibit=Asked(case, [Reply("Plain training", plain), Reply("CF", debiased)]),
-        explanation=f"Debiasing also breaks answers. Our CF model gives up {-photo_id:.1f} points "
-        f"ID {in_return}, and the Learned-Mixin reader gives up {-text_id:.1f} to win "
-        f"{text_ood:.1f}. ALO was proposed to keep the OOD gain at a lower ID cost.",
+        explanation=f"CF gives up {-photo_id:.1f} points ID {in_return}. "
+        f"Learned-Mixin gave up {-text_id:.1f} to win {text_ood:.1f}. "
+        "ALO was proposed to keep the OOD gain at a lower ID cost.",
         frequency=Frequency(
             *counts["debiasing_loses"],
             "of the plain model’s right ID answers are lost with CF. Of its ID mistakes, "

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from types import SimpleNamespace
@@ -118,15 +119,17 @@ def test_the_wheel_answers_a_passage_and_a_photo(installed, tmp_path):
     assert files_in(installed.package) == installed.files
 
 
-def test_the_wheel_serves_a_room_with_a_password_no_hub_and_no_trunk(
+def test_the_wheel_serves_a_room_with_no_trunk_and_its_link_outlives_a_restart(
     installed, no_hub, start_server, page, tmp_path
 ):
     command = (installed.python.with_name("alo"), "serve")
-    server = start_server("--password", "sésame", command=command, cwd=tmp_path, env=no_hub)
+    start = partial(start_server, "--password", "sésame", command=command, cwd=tmp_path, env=no_hub)
+    server = start()
     assert httpx.get(f"{server.url}/config").status_code == 401
     wrong = httpx.post(f"{server.url}/login", data={"username": "a", "password": "sesame"})
     assert wrong.status_code == 400
-    page.request.post(f"{server.url}/login", form={"username": "a", "password": "sésame"})
+    login = {"username": "a", "password": "sésame"}
+    page.request.post(f"{server.url}/login", form=login)
 
     page.goto(f"{server.url}/?train_steps=6")
     expect(page.locator("#text-comparison")).to_contain_text(f"{TEXT_TRUNK} is not on this machine")
@@ -134,12 +137,26 @@ def test_the_wheel_serves_a_room_with_a_password_no_hub_and_no_trunk(
     expect(page.locator("#train-data .shares").first).to_be_visible()
     page.locator("#tab-train").get_by_role("button", name="Train", exact=True).click()
     expect(page.locator('.run-status[data-state="finished"]')).to_be_visible()
+    page.get_by_role("tab", name="Lesson").click()
+    page.get_by_role("button", name="Position bias").click()
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("#copy-link")).to_have_attribute("data-copied", "")
+    link = page.evaluate("navigator.clipboard.readText()")
 
     page.goto("about:blank")
     server.stop()
     assert "Traceback" not in server.log.read_text("utf-8")
     assert files_in(installed.package) == installed.files
     assert not list(server.temporary.glob("alo-*")), "visitors' files outlive the server"
+
+    start(port=server.port)
+    page.request.post(f"{server.url}/login", form=login)
+    page.goto(link)
+    expect(page.locator("#lesson [aria-current=step]")).to_contain_text("Position bias")
+    assert "train_steps=6" in link
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#train-data .shares").first).to_be_visible()
+    expect(page.locator(".run-status")).to_have_count(0)  # a link never starts training
 
 
 def test_the_published_files_run_as_a_space_and_open_another_servers_link(
@@ -153,8 +170,11 @@ def test_the_published_files_run_as_a_space_and_open_another_servers_link(
     for name, path in files.items():
         (space / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, space / name)
+    own = f"title,passage,question,answer\n<b>Chips</b>,{PASSAGE},Where is it sold?,東京\n"
+    (space / "mine.csv").write_text(own, "utf-8")
+    variables = {"SPACE_ID": "a/lab", "ALO_EXAMPLES": "mine.csv"}
     hosted = start_server(
-        "--host", "127.0.0.1", command=(python, "app.py"), cwd=space, env={"SPACE_ID": "a/lab"}
+        "--host", "127.0.0.1", command=(python, "app.py"), cwd=space, env=variables
     )
 
     visit("passages", right="text-learned-mixin-k1")
@@ -181,3 +201,9 @@ def test_the_published_files_run_as_a_space_and_open_another_servers_link(
     tab.get_by_label("Passage", exact=True).fill("word " * 2001)
     tab.get_by_role("button", name="Compare", exact=True).click()
     expect(view.get_by_role("alert")).to_contain_text("this server takes 10,000")
+
+    page.get_by_role("tab", name="Lesson").click()
+    page.get_by_title("<b>Chips</b>").click()
+    page.get_by_role("button", name="Reveal").click()
+    page.get_by_role("button", name="Open in Passages").click()
+    expect(view.locator(".asked")).to_contain_text("Right answer: 東京")

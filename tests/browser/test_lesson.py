@@ -1,0 +1,71 @@
+"""The lesson, in the app and as a static site."""
+
+from playwright.sync_api import expect
+
+from alo.cli import main
+from alo.evidence.reading import shipped_results
+from alo.evidence.verdict import verdict
+from alo.figures.evidence.views import VIEWS
+from alo.lesson.script import lesson_steps
+
+
+def shown_step(page):
+    return page.locator("#lesson .step:not([hidden])")
+
+
+def test_a_class_walks_the_lesson_and_opens_its_cases(visit, check_look):
+    page, steps = visit("lesson"), lesson_steps()
+    shown = shown_step(page)
+    for step in steps:
+        expect(shown.locator("h2")).to_have_text(step.title)
+        expect(shown.locator(".why")).to_be_hidden()
+        expect(shown.get_by_text("happened")).to_be_hidden()
+        shown.locator(".choices button").first.click()
+        page.keyboard.press("PageDown")
+        expect(shown.get_by_text(step.explanation)).to_be_visible()
+        expect(shown.locator("[data-outcome] bdi")).to_have_text(step.choices[step.outcome])
+        page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("button", name="Start again")).to_be_visible()
+    check_look("#tab-lesson")
+
+    for step, task in ((steps[6], "text"), (steps[4], "image")):
+        page.get_by_title(step.label).click()
+        said = shown.locator(".said").all_text_contents()
+        shown.locator(".opening").first.click()
+        view = page.locator(f"#{task}-comparison")
+        expect(view.locator("h2")).to_have_text(step.exhibit.case["question"])
+        expect(view.locator(".bars li:first-child .answer")).to_have_text(said)
+        page.get_by_role("tab", name="Lesson").click()
+        expect(shown.get_by_text(step.explanation)).to_be_visible()
+
+    page.get_by_title(steps[5].label).click()
+    shown.locator(".opening").click()
+    expect(page.locator("#tab-train")).to_be_visible()
+
+
+def test_the_static_site_needs_no_server_and_links_to_one(
+    page, server, tmp_path, check_look, monkeypatch
+):
+    # The other charts are drawn alike, take long, and have their own tests.
+    monkeypatch.setattr("app.lesson.site.VIEWS", {"effects": VIEWS["effects"]})
+    assert main(["site", "--out", str(tmp_path), "--app", server.url]) == 0
+    steps, shown = lesson_steps(), shown_step(page)
+
+    page.goto(f"{(tmp_path / 'index.html').as_uri()}#2")
+    expect(shown.locator("h2")).to_have_text(steps[1].title)
+    for step in steps[:-1]:
+        page.get_by_title(step.label).click()
+        page.get_by_role("button", name="Reveal").click()
+    link = shown.get_by_role("link").first.get_attribute("href")
+    said = shown.locator(".said").all_text_contents()
+    assert page.url.endswith("#7")
+    page.evaluate("document.querySelectorAll('.step').forEach((step) => (step.hidden = false))")
+    check_look("body")  # every step at once, and the last one before its reveal
+
+    page.get_by_role("link", name="Evidence", exact=True).click()
+    expect(page.locator(".verdict h2")).to_have_text(verdict(shipped_results()).headline)
+    expect(page.locator(".panel-card svg").first).to_be_visible()
+    check_look("body")
+
+    page.goto(link)
+    expect(page.locator("#text-comparison .bars li:first-child .answer")).to_have_text(said)
