@@ -68,6 +68,6 @@ def _notes(step: "Step") -> dict[str, Any]:
         shown = [case.get("passage") or f"Photo: {case['photo']}", case["question"]]
         shown += [f"{reply.title}: {quoted(reply.best)}" for reply in asked.replies]
     if rate := step.frequency:
-        how_often = f"{percent(rate.share)} ({rate.count:,} of {rate.of:,}) {rate.sentence}"
+        how_often = f"{percent(rate.share)} ({rate.fraction}) {rate.sentence}"
     words = ("title", "setting", "terms", "prompt", "choices", "outcome", "explanation", "source")
     return {name: getattr(step, name) for name in words} | {"shown": shown, "how_often": how_often}

@@ -72,8 +72,7 @@ def _too_few_seeds(effects: Sequence[Comparison]) -> str:
 def _against_chance(effects: Sequence[Comparison]) -> Frequency:
     counts = tally([one.effect for one in effects])
     return Frequency(
-        counts.above + counts.below,
-        counts.tested,
+        (counts.above + counts.below, counts.tested),
         f"of single set-ups’ intervals exclude zero: {counts.above} for ALO and {counts.below} "
         "against. Chance alone would give 5%.",
     )
@@ -81,8 +80,7 @@ def _against_chance(effects: Sequence[Comparison]) -> Frequency:
 
 def _against_a_coin(effects: Sequence[Comparison]) -> Frequency:
     return Frequency(
-        sum(one.effect.mean > 0 for one in effects),
-        len(effects),
+        (sum(one.effect.mean > 0 for one in effects), len(effects)),
         "of these scores are higher with ALO. With no effect at all, about half would be.",
     )
 

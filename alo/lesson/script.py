@@ -66,7 +66,7 @@ def _language(measured: Measured) -> Step:
         f"{percent(prior['count'] / prior['of'])} have the answer “{prior['answer']}”. Repeating "
         "that prior scores well with no need to look. This shortcut is called language bias.",
         frequency=Frequency(
-            *yes_no,
+            yes_no,
             "of yes/no test questions get the same answer when we swap in another photo. For "
             f"open-ended ones it is {percent(share(other))}, so there the photo matters more.",
         ),
@@ -105,7 +105,7 @@ def _shift(measured: Measured) -> Step:
         "questions it is now worse than tossing a coin, while open-ended ones lose least. "
         "The ID score alone would have hidden the shortcut.",
         frequency=Frequency(
-            *measured["held_out"]["mistake_is_prior"],
+            measured["held_out"]["mistake_is_prior"],
             "of its OOD mistakes are just the commonest training answer to that kind of question.",
         ),
         source=f"Scores: {usual['count']:,} ID and {changed['count']:,} OOD questions from a "
@@ -146,7 +146,7 @@ def _position(measured: Measured) -> Step:
         f"first, and it finds {quoted(moved)}. Its F1 is {scores['id']['all']:.1f} when the answer "
         f"is in sentence 1 (ID), and {scores['ood']['all']:.1f} when it comes later (OOD).",
         frequency=Frequency(
-            *measured["held_out"]["plain_in_first_sentence"],
+            measured["held_out"]["plain_in_first_sentence"],
             "of test questions whose answer comes later are still answered from sentence 1.",
         ),
         source=f"{_sampled(measured, 'text')} {_picked(case, 'where sentence 1 misleads it')}",
@@ -182,7 +182,7 @@ def _debiasing(measured: Measured) -> Step:
         f"it, and relies more on the words. OOD F1 rises from {before:.1f} to {after:.1f}. "
         f"It takes only {percent(share(stuck))} of its OOD answers from sentence 1.",
         frequency=Frequency(
-            *counts["debiasing_mends"],
+            counts["debiasing_mends"],
             "of the plain reader’s OOD mistakes are mended. Of its right OOD answers, "
             f"{percent(share(counts['debiasing_breaks']))} are lost.",
         ),
@@ -223,7 +223,7 @@ def _cost(measured: Measured) -> Step:
         f"Learned-Mixin gave up {-text_id:.1f} to win {text_ood:.1f}. "
         "ALO was proposed to keep the OOD gain at a lower ID cost.",
         frequency=Frequency(
-            *counts["debiasing_loses"],
+            counts["debiasing_loses"],
             "of the plain model’s right ID answers are lost with CF. Of its ID mistakes, "
             f"{percent(share(counts['debiasing_wins']))} are mended.",
         ),
@@ -259,8 +259,7 @@ def _gamma(measured: Measured) -> Step:
         "and next to nothing changes. ALO sees only the loss: it does not know which questions "
         "are biased.",
         frequency=Frequency(
-            run["damped"],
-            run["steps"],
+            (run["damped"], run["steps"]),
             f"of this reader’s training steps were scaled down. The mean γ was {run['mean']:.2f}.",
         ),
         source="From the training of the Learned-Mixin reader with ALO. Of the steps scaled down, "
@@ -297,8 +296,7 @@ def _twins(measured: Measured) -> Step:
         f"practice questions, it loses {case['alike']} and wins {gain['alike']}. Either side can "
         "find an example to show, so one example proves nothing.",
         frequency=Frequency(
-            total - worse - better,
-            total,
+            (total - worse - better, total),
             f"of test questions end in a tie: both twins right, or both wrong. ALO wins {better} "
             f"of the others and loses {worse}.",
         ),

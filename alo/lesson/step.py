@@ -55,13 +55,16 @@ class Opening:
 
 @dataclass(frozen=True)
 class Frequency:
-    count: int
-    of: int
+    counts: Sequence[int]  # cases with the effect, and cases that could have had it
     sentence: str  # it goes on from the percentage: "of yes/no questions get …"
 
     @property
     def share(self) -> float:
-        return share((self.count, self.of))
+        return share(self.counts)
+
+    @property
+    def fraction(self) -> str:
+        return "{:,} of {:,}".format(*self.counts)
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _draw_frequency(frequency: Frequency | None, source: str) -> str:
     if frequency:
         counted = (
             f'<p class="rate"><b>{escape(percent(frequency.share))}'
-            f"<small>{frequency.count:,} of {frequency.of:,}</small></b> "
+            f"<small>{frequency.fraction}</small></b> "
             f"<span>{escape(frequency.sentence)}</span></p>"
         )
     return f'<div class="how-often after">{counted}<p class="source">{escape(source)}</p></div>'

@@ -37,7 +37,7 @@ def test_every_sentence_is_borne_out():
 
     assert len(steps) == 8
     assert false_claims(steps) == []
-    assert all(step.frequency.of >= 100 for step in steps[:-1])
+    assert all(step.frequency.counts[1] >= 100 for step in steps[:-1])
 
 
 def test_a_sentence_that_stops_being_true_is_named(monkeypatch, tmp_path, capsys):
@@ -72,7 +72,8 @@ def test_a_term_is_explained_in_the_step_that_first_uses_it(term):
 
     def words(step):
         how_often = step.frequency.sentence if step.frequency else ""
-        return " ".join([step.title, step.setting, step.prompt, step.explanation, how_often])
+        asked = [step.title, step.setting, step.prompt, *step.choices]
+        return " ".join([*asked, step.explanation, how_often])
 
     first = next(step for step in lesson_steps() if used.search(words(step)))
     assert any(map(used.match, first.terms))
