@@ -1,5 +1,7 @@
 """A live run keeps to one core: it is repeatable so, and leaves room for other visitors."""
 
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,3 +16,10 @@ def use_one_core() -> None:
         usual = torch.get_num_threads()
         torch.set_num_threads(1)
         other.submit(torch.set_num_threads, usual).result()
+
+
+def give_way() -> None:
+    """For good, this thread gets what CPU comparisons leave. Only Linux ranks threads."""
+    if sys.platform == "linux":
+        thread = threading.get_native_id()
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + 10)

@@ -4,7 +4,7 @@ import threading
 
 from alo.errors import UserError
 from alo.lab.experiment import Experiment
-from alo.lab.one_core import use_one_core
+from alo.lab.one_core import give_way, use_one_core
 
 
 class WaitingLine:
@@ -35,6 +35,7 @@ class WaitingLine:
                     self._moved.wait(0.2)
             if not experiment.stopping:
                 use_one_core()
+                give_way()
             experiment.train()
         finally:
             with self._moved:
