@@ -20,4 +20,4 @@ class _Session(state_holder.SessionState):
 
 
 def keep_no_pages() -> None:
-    state_holder.SessionState = _Session  # type: ignore[misc]
+    state_holder.SessionState = _Session  # type: ignore[misc, assignment]

@@ -28,7 +28,7 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     if args.port is not None and not 1 <= args.port <= 65535:
         raise UserError(f"There is no port {args.port}. Give --port a number from 1 to 65535.")
-    import_module(f"{package}.tuning").before_imports()
+    import_app("tuning").before_imports()
     use_own_examples(args.examples)
     return import_app("server").serve(
         host=args.host,
