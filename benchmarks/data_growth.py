@@ -157,7 +157,8 @@ def measure(case: Callable[[int], Files], rows: int) -> tuple[float, int]:
 def main() -> int:
     cases = {case.__name__: case for case in CASES}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=500, help="in the smaller file")
+    # Up to 512 passages are split into sentences only once, which would pass for steeper growth.
+    parser.add_argument("--rows", type=int, default=600, help="in the smaller file")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     args = parser.parse_args()
     print(f"| file | CPU time for {10 * args.rows:,} rows | time grows | memory grows |")
