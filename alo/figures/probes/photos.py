@@ -100,9 +100,8 @@ def effects(comparison: Comparison, column: Column) -> Panel:
     ]
     everyone = [row for one in comparison.columns for row in one.result.get("effects", ())]
     logits = [0, *(row[key] or 0 for row in everyone for key in _EFFECTS)]
-    chart = Chart(
-        "Logit of each answer", [row["text"] for row in rows], series, (), min(logits), max(logits)
-    )
+    axis = "Logit of each answer: higher is likelier"  # CF's bars all hang below zero
+    chart = Chart(axis, [row["text"] for row in rows], series, (), min(logits), max(logits))
     note = "RUBi has no NDE or TIE: its branch masks the logits in training, and is then dropped."
     bars = [answer_bars("Question-only branch", result["question_only"], "grey"), final]
     return Panel(summary, [bars, [chart]], note * (len(series) == 1))
