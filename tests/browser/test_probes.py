@@ -110,6 +110,13 @@ def test_a_link_opens_a_photo_probe_and_the_others_follow(visit, check_look):
     panel = page.locator("#image-probes")
     expect(panel.get_by_role("alert")).to_contain_text("Pick RUBi or CF")
 
+    page.locator("#tab-photos").get_by_label("Method", exact=True).click()
+    page.get_by_role("option", name="CF", exact=True).click()
+
+    titles = page.locator("#image-comparison .model-column header p")
+    expect(titles).to_contain_text(["CF BUTD"] * 2)
+    keys = finished(panel, "effects").locator(".keys").first
+    expect(keys.locator("span")).to_contain_text(["TE", "NDE", "TIE"])
     expect(run(panel, "Blind it", "blind").locator("img")).to_have_count(12)
     expect(run(panel, "Cover it", "cover")).to_contain_text("Three others removed")
     regions = run(panel, "Explain by regions", "regions")
