@@ -1,6 +1,6 @@
 """A class of 30, each comparing every 10 seconds while another trains, beside a lone visitor.
 
-    python -m benchmarks.load [--rounds N] [--together]
+    python -m benchmarks.load [--rounds N]
 
 Two in three ask about 150-word passages, each time a new one. The others upload a photo of their
 own and go on asking about it. A fresh server then gets the same requests one at a time, and every
@@ -42,7 +42,7 @@ def warm_up(server: Server) -> None:
         teacher.ask(*requests_of(number, 1)[0])
 
 
-def as_a_class(server: Server, scripts: list[list[Request]], together: bool) -> list[Reply]:
+def as_a_class(server: Server, scripts: list[list[Request]]) -> list[Reply]:
     """Any error ends the benchmark."""
     visitors, ended = [Visitor(server).arrive() for _ in scripts], threading.Event()
 
@@ -54,7 +54,7 @@ def as_a_class(server: Server, scripts: list[list[Request]], together: bool) -> 
     def attend(number: int) -> list[Reply]:
         draw, replies = random.Random(number), []
         for place, request in enumerate(scripts[number]):
-            due = start + PAUSE_SECONDS * (place + (0 if together else draw.random()))
+            due = start + PAUSE_SECONDS * (place + draw.random())
             time.sleep(max(0, due - time.monotonic()))
             replies.append(visitors[number].ask(*request))
         return replies
@@ -78,21 +78,20 @@ def alone(server: Server, scripts: list[list[Request]]) -> list[Reply]:
 def main() -> int:
     options = parser(__doc__)
     options.add_argument("--rounds", type=int, default=5)
-    options.add_argument("--together", action="store_true", help="all click in the same instant")
     args = options.parse_args()
     scripts = [requests_of(number, args.rounds) for number in range(VISITORS)]
     with serving() as server:
         warm_up(server)
-        crowded = as_a_class(server, scripts, args.together)
+        crowded = as_a_class(server, scripts)
     with serving() as server:
         warm_up(server)
         lone = alone(server, scripts)
     waits = [seconds for _, seconds in crowded]
     usual = statistics.median(seconds for _, seconds in lone)
-    table, who = Table(), f"{VISITORS} visitors{' in the same instant' * args.together}"
+    table, who = Table(), f"{VISITORS} visitors"
     table.within(f"{who}, median", statistics.median(waits), "A lone visitor's median", usual)
-    slow, most = statistics.quantiles(waits, n=20)[-1], 0 if args.together else 5
-    table.within(f"{who}, 95th percentile", slow, "A lone visitor's median", usual, most)
+    slow = statistics.quantiles(waits, n=20)[-1]
+    table.within(f"{who}, 95th percentile", slow, "A lone visitor's median", usual, 5)
     same = sum(one[0] == other[0] for one, other in zip(crowded, lone, strict=True))
     print(f"\nNo errors. {same} of {len(lone)} comparisons equal the lone visitor's.")
     return table.status or int(same < len(lone))
