@@ -7,6 +7,7 @@ import torch
 
 from alo.errors import UserError
 from app import limits, models, own_models
+from app.datasets import adding
 
 
 @pytest.fixture(autouse=True)
@@ -43,3 +44,12 @@ def test_a_visitors_oldest_model_makes_way_and_nobody_else_can_name_one():
     assert (models.own_labels("text", own), models.own_labels("image", own)) == (["b", "c"], [])
     with pytest.raises(UserError, match="not on this page"):
         models.resolve("text", "c", {})
+
+
+def test_a_model_that_the_host_named_is_shared_and_takes_no_room(text_run):
+    visitors = [adding._load_named(str(text_run), "theirs", None) for _ in range(2)]
+
+    first, second = (models.resolve("text", "theirs", own) for own in visitors)
+
+    assert first.network is second.network and first.manifest["name"] == "theirs"
+    assert not own_models._kept()
