@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import gradio as gr
 from gradio import state_holder
@@ -16,7 +17,9 @@ def test_a_session_keeps_its_states_and_nothing_that_was_drawn(monkeypatch):
     holder.set_blocks(page)
 
     values = ["a key", "drawn photo", gr.update(value="drawn passage")]
-    sent = asyncio.run(page.postprocess_data(page.fns[0], values, holder["visitor"]))
+    sending = page.postprocess_data(page.fns[0], values, holder["visitor"])
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have a loop running in this thread
+        sent = pool.submit(asyncio.run, sending).result()
 
     assert (sent[1], sent[2]["value"]) == ("drawn photo", "drawn passage")
     assert holder["visitor"][state._id] == "a key"
