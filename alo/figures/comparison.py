@@ -13,7 +13,7 @@ from alo.figures import labels
 from alo.figures.canvas import TOKEN, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.marks import Sentence, answer_places, mark_passage
 from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, heaviest, region_shapes
-from alo.figures.style import MUTED, RULE, arm_colour, text_width
+from alo.figures.style import MUTED, RULE, model_colour, text_width
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,7 +41,7 @@ def comparison_figure(comparison: Comparison) -> "Figure":
 
 def _column(canvas: Canvas, comparison: Comparison, column: Column, x: float, width: float) -> None:
     manifest, subject = column.manifest, comparison.subject
-    colour = arm_colour(bool(manifest.get("alo"))) if manifest.get("method") else MUTED
+    colour = model_colour(manifest)
     canvas.box(Area(x, 72, width, 3), colour)
     canvas.write(x, 93, labels.arm(manifest), 17, colour, weight="bold")
     canvas.write(x, 114, fit(column.title, 12, width), 12, MUTED)

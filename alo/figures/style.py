@@ -8,7 +8,7 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -48,8 +48,11 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 _lock = threading.Lock()
 
 
-def arm_colour(alo: bool) -> str:
-    return ALO if alo else BASELINE
+def model_colour(manifest: Mapping[str, Any]) -> str:
+    """Someone else's model has no method, and belongs to neither arm."""
+    if not manifest.get("method"):
+        return MUTED
+    return ALO if manifest.get("alo") else BASELINE
 
 
 def new_figure(size: tuple[float, float] = SLIDE) -> "Figure":

@@ -47,7 +47,7 @@ def world_specimens(settings: Settings, split: str, count: int) -> list[Specimen
 
 def ask_all(specimens: Sequence[Specimen], models: dict[str, Any]) -> list[dict[str, Any]]:
     """For each specimen, by arm, the top-3 answers and regions."""
-    from alo.inference.image import ask_image, regions_of
+    from alo.inference.image import look_at
     from alo.inference.text import read_spans
 
     asked, results = list(models.values()), []
@@ -57,8 +57,7 @@ def ask_all(specimens: Sequence[Specimen], models: dict[str, Any]) -> list[dict[
             spans = read_spans(asked, [(one.subject, one.question)])
             found = [{"answers": own[0][:3]} for own in spans]
         else:
-            found = ask_image(asked, one.subject, one.question)
-            grid = regions_of(asked[0], one.subject).grid
-            found = [result | {"grid": grid} for result in found]
+            seen = look_at(asked, one.subject, one.question)
+            found = [result | {"grid": grid} for result, grid in seen]
         results.append(dict(zip(models, found, strict=True)))
     return results

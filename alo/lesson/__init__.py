@@ -12,5 +12,3 @@ ALO_READER = "text-learned-mixin-k1-alo"
 
 PHOTO_MODELS = (PHOTO_MODEL, DEBIASED_PHOTO_MODEL)
 READERS = (READER, DEBIASED_READER, ALO_READER)
-
-RIGHT_FROM = 50  # F1 or VQA accuracy, out of 100, from which an answer counts as right

@@ -25,10 +25,9 @@ from alo.lesson import (
     PHOTO_MODELS,
     READER,
     READERS,
-    RIGHT_FROM,
 )
 from alo.lesson.facts import prior_of
-from alo.metrics.scoring import example_score
+from alo.metrics import RIGHT_FROM, example_score
 from alo.probes.photos import BLANK, example_picture
 from alo.storage import shipped_folder
 

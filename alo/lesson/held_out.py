@@ -17,9 +17,9 @@ from alo.data.formats import read_dataset
 from alo.data.sentences import answer_sentence, sentence_of, sentence_spans
 from alo.inference.image import predict_image
 from alo.inference.text import read_spans
-from alo.lesson import PHOTO_MODELS, READERS, RIGHT_FROM
+from alo.lesson import PHOTO_MODELS, READERS
 from alo.lesson.facts import prior_of
-from alo.metrics.scoring import example_score
+from alo.metrics import RIGHT_FROM, example_score
 from alo.training.sources import find_regions
 
 SAMPLE, SEED = 1000, 0

@@ -1,5 +1,5 @@
 """The benchmarks' official scores."""
 
-from alo.metrics.scoring import example_score, harmonic_mean, score
+from alo.metrics.scoring import RIGHT_FROM, example_score, harmonic_mean, score
 
-__all__ = ["example_score", "harmonic_mean", "score"]
+__all__ = ["RIGHT_FROM", "example_score", "harmonic_mean", "score"]

@@ -10,6 +10,7 @@ from alo.data.sentences import answer_sentence
 from alo.errors import UserError
 from alo.metrics import squad, vqa
 
+RIGHT_FROM = 50  # the `example_score` from which an answer counts as right
 SENTENCE_SLICES = ("sentence_1", "sentence_2", "sentence_3", "sentence_4", "sentence_5+")
 _SLICES = (
     *("first_sentence", "later_sentences", *SENTENCE_SLICES, "no_answer"),

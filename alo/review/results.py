@@ -8,10 +8,10 @@ from typing import Any
 
 from alo.data.examples import TextExample
 from alo.data.sentences import answer_sentence
+from alo.metrics import RIGHT_FROM
 from alo.metrics.vqa import main_answer
 from alo.review.material import Material
 
-RIGHT_FROM = 50  # F1 or VQA accuracy
 LAST_SENTENCE = 6  # later sentences are counted with it
 # By (left is right, right is right).
 OUTCOMES = {

@@ -8,7 +8,8 @@ from typing import Any
 
 from alo.errors import UserError
 from alo.evidence.wording import METRICS
-from alo.review.results import FILTERS, RIGHT_FROM, Review, Row
+from alo.metrics import RIGHT_FROM
+from alo.review.results import FILTERS, Review, Row
 
 from ..drawing.comparison import colour_class
 from .desks import View

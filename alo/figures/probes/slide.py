@@ -9,7 +9,7 @@ from alo.figures import labels
 from alo.figures.canvas import HEIGHT, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Tiles, Tone, Word, Words
 from alo.figures.probes.panels import describe, photo_credits
-from alo.figures.style import INK, MUTED, RULE, arm_colour, text_width
+from alo.figures.style import INK, MUTED, RULE, model_colour, text_width
 from alo.probes.catalog import PROBES
 from alo.probes.running import Finding
 
@@ -56,7 +56,7 @@ def probe_figure(finding: Finding) -> "Figure":
 
 def _header(canvas: Canvas, column: Column, area: Area) -> str:
     manifest = column.manifest
-    colour = arm_colour(bool(manifest.get("alo"))) if manifest.get("method") else MUTED
+    colour = model_colour(manifest)
     canvas.box(area._replace(height=3), colour)
     canvas.write(area.x, area.y + 18, labels.arm(manifest), 16, colour, weight="bold")
     canvas.write(area.x, area.y + 37, fit(column.title, 11, area.width), 11, MUTED)
