@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from alo.errors import UserError
 from alo.features.trunks import LOADING, load_trunk
 from alo.networks.adapters import add_adapters
+from alo.networks.joining import allow_joining, run_joined
 from alo.networks.layers import Losses, masked
 from alo.networks.packing import run_layers
 from alo.registry import method_class
@@ -53,6 +54,7 @@ class SpanReader(nn.Module):
         super().__init__()
         self.whole = settings.trunk == FROM_SCRATCH or not settings.adapted_layers
         self.score_padding = settings.score_padding
+        self.joins = not self.whole and settings.precision == "bf16"
         self.encoder: Any
         if settings.trunk == FROM_SCRATCH:
             self.encoder = _small_bert(settings, vocabulary_size)
@@ -66,6 +68,8 @@ class SpanReader(nn.Module):
             )
             self.encoder = copy.deepcopy(part).requires_grad_(True)
             width = trunk.config.hidden_size
+            if self.joins:
+                allow_joining(self.encoder)
             if settings.lora_rank:
                 add_adapters(self.encoder, settings.lora_rank)
         for module in self.encoder.modules():
@@ -89,7 +93,8 @@ class SpanReader(nn.Module):
             tokens = token_arguments(self.encoder, batch)
             states = self.encoder(**tokens, attention_mask=batch["mask"]).last_hidden_state
         else:
-            states = run_layers(self.encoder, batch["states"].float(), batch["lengths"])
+            run = run_joined if self.joins and torch.is_autocast_enabled("cpu") else run_layers
+            states = run(self.encoder, batch["states"].float(), batch["lengths"])
         scored = torch.ones_like(batch["mask"]) if self.score_padding else batch["mask"]
         with torch.autocast(states.device.type, enabled=False):  # close spans need every digit
             logits = self.head(states.float()).transpose(1, 2)
