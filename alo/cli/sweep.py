@@ -23,6 +23,7 @@ def register(commands: Any) -> None:
     sweep.add_argument("grid", nargs="?", default="evidence", help="a TOML file or a shipped grid")
     sweep.add_argument("--study", nargs="+", help="train only these studies")
     sweep.add_argument("--table", type=Path, metavar="FILE", help="default: results.csv in --out")
+    sweep.add_argument("--add", action="store_true", help="keep the table's runs, and skip them")
     sweep.set_defaults(run=_sweep)
     retrain = commands.add_parser("retrain", help="train all shipped checkpoints again")
     retrain.add_argument("--grid", default="shipped", help="another grid of checkpoints")
@@ -45,7 +46,7 @@ def register(commands: Any) -> None:
 def _sweep(args: argparse.Namespace) -> dict[str, Any]:
     from alo.sweep.grid import distinct_part
     from alo.sweep.rules import score_against_prior
-    from alo.sweep.table import table_rows, write_table
+    from alo.sweep.table import rows_by_cell, table_rows, write_table
     from alo.training.folder import is_finished
     from alo.training.manifest import run_name
 
@@ -56,20 +57,29 @@ def _sweep(args: argparse.Namespace) -> dict[str, Any]:
     def folder(settings: Settings) -> Path:
         return out / f"{run_name(settings)}-seed{settings.seed}-{distinct_part(settings)}"
 
-    trained = [c for c in cells if not c.rule and (not args.study or c.study in args.study)]
+    table = args.table or out / "results.csv"
+    kept = rows_by_cell(table, cells) if args.add else {}
+    chosen = [
+        cell
+        for cell in cells
+        if (not args.study or cell.study in args.study) and args.task in (None, cell.settings.task)
+    ]
+    trained = [cell for cell in chosen if not cell.rule and cell not in kept]
     result = _train(args, {folder(cell.settings): cell.settings for cell in trained})
+    result["finished"] += sum(cell in kept and not cell.rule for cell in chosen)
     if args.dry_run:
         return result
     rows: list[dict[str, Any]] = []
     for cell in cells:
-        if cell.rule:
+        if cell in kept:
+            rows += kept[cell]
+        elif cell.rule and (cell in chosen or all(map(os.path.exists, cell.settings.data))):
             command = shlex.join(["python", "-m", "alo", "sweep", args.grid, "--study", cell.study])
             metrics = score_against_prior(cell.settings)
             rows += table_rows(cell, {"metrics": metrics, "command": command})
-        elif is_finished(folder(cell.settings)):
+        elif not cell.rule and is_finished(folder(cell.settings)):
             rows += table_rows(cell, read_manifest(folder(cell.settings)))
-    table = args.table or out / "results.csv"
-    if args.table and (result["left"] or not rows):  # a part must not replace a whole table
+    if not args.add and (result["left"] or not rows):  # a part must not replace a whole table
         table = out / "results.csv"
     write_table(table, rows)
     return result | {"table": str(table), "rows": len(rows)}

@@ -1,12 +1,16 @@
 """A sweep's tidy table: one row for each run and test set."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from alo.data.tables import read_table
+from alo.errors import UserError
 from alo.evidence.reading import FORMAT_VERSION
 from alo.evidence.results import BLIND, CLIPPING
+from alo.presets import train_command
 from alo.storage import replacing
 from alo.sweep.grid import Cell
 from alo.training.manifest import backbone_name
@@ -46,6 +50,33 @@ def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> None:
         writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
+
+
+def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str, Any]]]:
+    """The rows that an earlier sweep of these cells wrote. Any other row is refused."""
+    if not path.exists():
+        return {}
+    table = read_table(path, COLUMNS)
+    if other := set(table.columns) - set(COLUMNS):
+        raise UserError(f"{path.name} has a column that a sweep would not keep: {min(other)}.")
+    by_recipe = {
+        (cell.study, cell.rule or _less_folder(train_command(cell.settings, "runs"))): cell
+        for cell in cells
+    }
+    found = defaultdict(list)
+    for row in table.rows:
+        recipe = _less_folder(row["command"]) if row["run"].strip() else row["method"]
+        if (cell := by_recipe.get((row["study"], recipe))) is None:
+            raise UserError(
+                f"{path.name}, line {row.line}: the grid has no run with this study and command. "
+                "Remove that run's rows, or name another table."
+            )
+        found[cell].append(row.cells)
+    return found
+
+
+def _less_folder(command: str) -> str:
+    return command.strip().rpartition(" --out ")[0]
 
 
 def _test_splits(cell: Cell, metrics: dict[str, Any]) -> dict[str, Any]:

@@ -95,6 +95,44 @@ def test_a_part_does_not_replace_a_whole_table(swept, tmp_path):
     assert table.read_text() == "whole"
 
 
+def test_a_table_is_added_to_without_the_folders_of_its_runs(swept, tmp_path):
+    grid, out = swept[0], shutil.copytree(swept[1], tmp_path / "out")
+    whole, table = (out / "results.csv").read_text(), tmp_path / "table.csv"
+    table.write_text("".join(line for line in whole.splitlines(True) if ",baseline," not in line))
+    for arm in ("alo", "shuffled-gamma"):
+        shutil.rmtree(folder_of(out, arm))
+    adding = ("sweep", grid, "--table", table, "--add")
+
+    assert alo(*adding, "--out", tmp_path / "new", "--dry-run") == {"finished": 2, "left": 1}
+    assert alo(*adding, "--out", out)["left"] == 0
+    assert table.read_text() == whole
+    assert len(list(out.glob("*/manifest.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("--steps 6", "--steps 7", "line 2: the grid has no run"),
+        ("command", "command,note", "note"),
+    ],
+)
+def test_adding_refuses_a_table_that_it_would_lose_from(swept, tmp_path, capsys, old, new, cause):
+    table = tmp_path / "table.csv"
+    table.write_text(text := (swept[1] / "results.csv").read_text().replace(old, new))
+
+    assert main(["sweep", str(swept[0]), "--out", str(swept[1]), "--table", str(table), "--add"])
+    assert cause in capsys.readouterr().err
+    assert table.read_text() == text
+
+
+def test_a_study_needs_none_of_the_data_of_another(swept, tmp_path):
+    rule = 'study = "reference"\ntask = "image"\nrule = "against-prior"\ndata = "no"\ntest = "no"'
+    grid = tmp_path / "grid.toml"
+    grid.write_text(f"{GRID}[[runs]]\n{rule}")
+
+    assert alo("sweep", grid, "--out", swept[1], "--study", "main")["rows"] == 6
+
+
 def test_retrain_installs_checkpoints_under_their_usual_names(tmp_path):
     grid = tmp_path / "grid.toml"
     grid.write_text(GRID.replace('"shuffled-gamma", ', ""))
