@@ -95,6 +95,7 @@ class Settings:
     block_width: int = _setting(64, "SMRL: width inside BLOCK fusion", low=1)
     block_chunks: int = _setting(4, "SMRL: chunks of BLOCK fusion", low=1)
     block_rank: int = _setting(3, "SMRL: rank of each chunk", low=1, high=64)
+    mask_start: float = _setting(0.0, "RUBi: added to its mask's logits at the start", high=20)
     answers: int = _setting(3000, "image: most frequent answers kept", low=2)
     standardise: bool = _setting(False, "image: scale features to the training mean and spread")
     blind: bool = _setting(False, "image: train and answer without the photo")

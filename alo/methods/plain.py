@@ -27,6 +27,7 @@ class BranchSizes:
     region: int
     hidden: int
     answers: int
+    mask_start: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """RUBi (Cadene et al., 2019): in training, a question-only branch masks the logits."""
 
+import torch
 from torch import Tensor
 
 from alo.methods.branch import Branch
@@ -10,6 +11,9 @@ class Rubi(PlainAnswers):
     def __init__(self, sizes: BranchSizes) -> None:
         super().__init__(sizes)
         self.question_branch = Branch(sizes.question, sizes)
+        with torch.no_grad():
+            # While the mask is open, the backbone learns to hold unlikely answers down itself.
+            self.question_branch.classifier[-1].get_parameter("bias").add_(sizes.mask_start)
 
     def forward(self, logits: Tensor, question: Tensor, scene: Tensor) -> Effects:
         z_q = self.question_branch(question)

@@ -25,7 +25,7 @@ class Answerer(nn.Module):
         self.question = QuestionEncoder(settings, vocabulary, trunk_width)
         width = self.question.width
         self.backbone = backbone_class(settings.backbone)(settings, width, region, answers)
-        sizes = BranchSizes(width, region, settings.branch_width, answers)
+        sizes = BranchSizes(width, region, settings.branch_width, answers, settings.mask_start)
         self.method = method_class("image", settings.method)(sizes)
 
     def look(self, batch: dict[str, Any]) -> tuple[Effects, Tensor]:

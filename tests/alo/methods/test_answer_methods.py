@@ -74,9 +74,10 @@ def test_the_cf_variant_multiplies_and_predicts_from_tie():
     assert [branch_loss] == near(QUESTION_LOSS + kl)
 
 
-def answerer(method, backbone="butd"):
+def answerer(method, backbone="butd", **changes):
     torch.manual_seed(0)
-    network = Answerer(Settings(task="image", method=method, backbone=backbone), 9, 0, 5, 3)
+    settings = Settings(task="image", method=method, backbone=backbone, **changes)
+    network = Answerer(settings, 9, 0, 5, 3)
     batch = {
         "words": torch.randint(1, 9, (4, 3)),
         "word_mask": torch.ones(4, 3, dtype=torch.bool),
@@ -85,6 +86,16 @@ def answerer(method, backbone="butd"):
         "target": torch.tensor([0, 1, 2, 0]),
     }
     return network, batch
+
+
+@pytest.mark.parametrize(("method", "shift"), [("rubi", 3), ("cf", 0), ("cf-variant", 0)])
+def test_mask_start_opens_rubis_mask_and_changes_nothing_else(method, shift):
+    (usual, batch), (opened, _) = answerer(method), answerer(method, mask_start=3)
+
+    before, after = (network.eval().look(batch)[0] for network in (usual, opened))
+
+    assert torch.allclose(after.question, before.question + shift)
+    assert torch.equal(after.prediction, before.prediction)
 
 
 def learners(network, loss):
