@@ -13,18 +13,26 @@ from alo.training.sources import sample
 
 
 def against_prior(train: Sequence[ImageExample], asked: Sequence[ImageExample]) -> dict[str, str]:
-    """The second most frequent training answer of each question's type.
+    """The rarer of yes and no, or else the second most frequent training answer of the type.
 
-    A type with fewer than two answers gets the most frequent answer overall that it has not had.
+    A changed-prior split often leaves a type only one of yes and no, or neither. So a type is
+    yes/no if most training questions with its first word are, and those settle a tie.
+    Another type with fewer than two answers gets the most frequent overall that it has not had.
     """
     overall = Counter(main_answer(example.answers) for example in train)
     by_type: dict[str, Counter[str]] = defaultdict(Counter)
+    by_opening: dict[str, Counter[str]] = defaultdict(Counter)
     for example in train:
-        by_type[example.question_type][main_answer(example.answers)] += 1
+        answer = main_answer(example.answers)
+        by_type[example.question_type][answer] += 1
+        by_opening[_first_word(example.question_type)][answer] += 1
     answers = {}
     for kind in {example.question_type for example in asked}:
-        ranked = list(dict.fromkeys([*_ranked(by_type[kind]), *_ranked(overall)]))
-        answers[kind] = ranked[:2][-1]
+        own, alike = by_type[kind], by_opening[_first_word(kind)]
+        if alike["yes"] + alike["no"] > alike.total() / 2:
+            answers[kind] = min((own[word], alike[word], word) for word in ("yes", "no"))[-1]
+        else:
+            answers[kind] = list(dict.fromkeys([*_ranked(own), *_ranked(overall)]))[:2][-1]
     return {example.id: answers[example.question_type] for example in asked}
 
 
@@ -37,6 +45,10 @@ def score_against_prior(settings: Settings) -> dict[str, Any]:
             asked: Any = sample(read_dataset(files).examples, settings.test_limit)
             metrics[role] = score(asked, against_prior(train, asked))
     return metrics
+
+
+def _first_word(question_type: str) -> str:
+    return question_type.partition(" ")[0]
 
 
 def _ranked(counts: Counter[str]) -> list[str]:

@@ -18,3 +18,16 @@ def test_the_rule_gives_the_runner_up_of_each_question_type():
         "what sport": "yes",
         "why": "2",
     }
+
+
+def test_a_yes_no_type_is_flipped_though_training_lacks_the_other_word():
+    train = asked("is this a", "no", "no", "no", "no", "woman") + asked("is it", "yes", "yes")
+    train += asked("is this", "outside")
+    test = [asked(kind, "?")[0] for kind in ("is this a", "is it", "is this", "is there")]
+
+    assert against_prior(train, test) == {
+        "is this a": "yes",
+        "is it": "no",
+        "is this": "yes",
+        "is there": "yes",
+    }
