@@ -31,6 +31,7 @@ class MeanEffect:
     role: str | None
     setups: int
     effect: Estimate
+    left_out: int = 0  # set-ups with one seed, beside others that have an interval
 
 
 def compare(series: Series, baseline: Series | None) -> Comparison | None:
@@ -65,7 +66,8 @@ def mean_effects(results: Results, tasks: Sequence[str] = TASKS) -> list[MeanEff
         for role in (OOD, ID, None):
             effects = [one.effect for one in rows if one.series.role == role]
             if pooled := pool(effects):
-                means.append(MeanEffect(task, role, len(poolable(effects)), pooled))
+                used = len(poolable(effects))
+                means.append(MeanEffect(task, role, used, pooled, len(effects) - used))
     return means
 
 

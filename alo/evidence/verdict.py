@@ -143,6 +143,8 @@ def _alo(means: Sequence[MeanEffect], rows: Tally) -> str:
         if means
         else "the set-ups have no seed in common, so there is no mean effect"
     ]
+    if left_out := sum(mean.left_out for mean in means):
+        clauses.append(f"these means leave out {wording.counted(left_out, 'row')} with one seed")
     if rows.tested:
         clauses.append(f"row by row, {wording.against_chance(rows)}")
     return _sentence(clauses)

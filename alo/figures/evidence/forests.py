@@ -26,7 +26,8 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
             effects = headline(effects)
             sections = {title: _effect_rows(group) for title, group in _by_role(effects).items()}
             for mean in mean_effects(results, [task]):
-                row = _row(f"Mean of all {mean.setups}", keys.MEAN, mean.effect, strong=True)
+                name = f"Mean of all {mean.setups}" + " with intervals" * bool(mean.left_out)
+                row = _row(name, keys.MEAN, mean.effect, strong=True)
                 sections[_role_title(task, mean.role)].append(row)
         panels += _panels(task, sections, "ALO − baseline")
         shown += effects

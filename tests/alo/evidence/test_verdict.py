@@ -89,3 +89,13 @@ def test_one_seed_is_named_as_such_and_promises_no_interval(load):
 
     assert "+20.0 OOD, −2.0 ID in the one seed that was run" in debiasing
     assert alo.startswith("ALO changes mean F1 on text by +0.50 (one seed) OOD")
+
+
+def test_rows_that_the_mean_leaves_out_are_counted(load):
+    rows = small_rows((1, 2, 3))
+    assert "leave out" not in verdict(load(rows)).text
+
+    sentence = verdict(load(rows + small_rows((-12,), method="learned-mixin"))).findings[2].sentence
+
+    assert "+2.00" in sentence
+    assert "these means leave out 1 row with one seed" in sentence
