@@ -18,7 +18,7 @@ Spans = list[dict[str, Any]]
 
 _BATCH_TOKENS = {"cpu": 2048}
 _ACCELERATOR_BATCH_TOKENS = 65_536
-_CACHED_FROM = 2000  # questions: a test set this large is read again by each twin and seed
+_CACHED_FROM = 1000  # questions: a test set this large is read again by each twin and seed
 
 
 def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[dict[str, Any]]:
