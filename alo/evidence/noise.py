@@ -42,8 +42,12 @@ def _swept_settings() -> dict[str, Settings]:
 def _is_smaller(swept: Settings | None, manifest: Mapping[str, Any]) -> bool:
     if swept is None or "settings" not in manifest:
         return False
-    fewer_questions = 0 < swept.limit < manifest["data"]["count"]
-    return fewer_questions or any(getattr(swept, one) < manifest["settings"][one] for one in _SIZES)
+    own = manifest["settings"]
+    return (
+        0 < swept.limit < manifest["data"]["count"]
+        or 0 < swept.steps * swept.batch < manifest["steps"] * own["batch"]
+        or any(getattr(swept, one) < own[one] for one in _SIZES)
+    )
 
 
 def _shipped_name(setup: Setup | Settings) -> str:

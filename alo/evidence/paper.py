@@ -25,18 +25,19 @@ TABLES = {
 SCALE = (
     (
         "Text model",
-        "MiniLM-L6: 6 layers of width 384, frozen, with LoRA on the top layers",
+        "MiniLM-L6: 6 layers of width 384, frozen, with LoRA on the top two",
         "BERT-base: 12 layers of width 768, fully trained",
     ),
     (
         "Text data",
-        "A rebuilt copy of SQuAD 1.1’s training set; the official dev set",
-        "SQuAD 1.1",
+        "One pass over 600 questions from a rebuilt copy of SQuAD 1.1’s training set, "
+        "tested on 1,000 of the official dev set",
+        "Two passes over a whole split of SQuAD 1.1, tested on all of its dev set",
     ),
     (
         "Photo model",
-        "Narrower BUTD and SMRL on regions of DINOv2-small patches",
-        "BUTD and SMRL on 36 or more Faster R-CNN regions",
+        "Narrower BUTD and SMRL on regions of DINOv2-small patches; 1,000 steps of 64 questions",
+        "BUTD and SMRL on 36 or more Faster R-CNN regions; 22 passes in steps of 256",
     ),
     (
         "Photo data",

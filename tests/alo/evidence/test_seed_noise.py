@@ -33,15 +33,21 @@ def test_other_models_borrow_no_noise():
 
 
 @pytest.mark.parametrize(
-    ("questions", "epochs", "smaller"), [(1000, 1, False), (1001, 1, True), (1000, 2, True)]
+    ("questions", "epochs", "steps", "smaller"),
+    [(1000, 1, 50, False), (1001, 1, 50, True), (1000, 2, 50, True), (1000, 1, 51, True)],
 )
-def test_smaller_runs_are_named_as_such(monkeypatch, questions, epochs, smaller):
-    swept = noise._swept_settings()["text-plain-k1"].but(limit=1000, epochs=1)
+def test_smaller_runs_are_named_as_such(monkeypatch, questions, epochs, steps, smaller):
+    swept = noise._swept_settings()["text-plain-k1"].but(limit=1000, epochs=1, steps=50)
     monkeypatch.setattr(noise, "_swept_settings", lambda: {"text-plain-k1": swept})
     settings = swept.but(limit=0, epochs=epochs).to_dict()
 
     line = noise.seed_noise(
-        {"name": "text-plain-k1", "data": {"count": questions}, "settings": settings}
+        {
+            "name": "text-plain-k1",
+            "data": {"count": questions},
+            "steps": steps,
+            "settings": settings,
+        }
     )
 
     assert line.endswith("Those runs were smaller than this one.") == smaller
