@@ -56,7 +56,8 @@ def control_chart(results: Results) -> Chart:
     note = (
         "Bars are 95% intervals over paired seeds. One control holds γ at ALO’s mean, and one "
         "uses ALO’s own γ values in a random order. If they match ALO, then tying γ to the loss is "
-        "not what matters."
+        "not what matters. Adam cancels a constant γ, so under it that control is the baseline "
+        "but for rounding."
     )
     legend = [keys.ARMS[arm] for arm in (ALO, *CONTROLS)]
     return Chart("ALO beside its controls", note, legend, panels)
