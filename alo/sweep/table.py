@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from alo.data.tables import read_table
+from alo.data.tables import column_name, read_table
 from alo.errors import UserError
 from alo.evidence.reading import FORMAT_VERSION
 from alo.evidence.results import BLIND, CLIPPING
@@ -60,13 +60,13 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
     if other := set(table.columns) - set(COLUMNS):
         raise UserError(f"{path.name} has a column that a sweep would not keep: {min(other)}.")
     by_recipe = {
-        (cell.study, cell.rule or _less_folder(train_command(cell.settings, "runs"))): cell
+        _identity(cell.study, cell.rule or "", train_command(cell.settings, "runs")): cell
         for cell in cells
     }
     found = defaultdict(list)
     for row in table.rows:
-        recipe = _less_folder(row["command"]) if row["run"].strip() else row["method"]
-        if (cell := by_recipe.get((row["study"], recipe))) is None:
+        rule = "" if row["run"].strip() else row["method"]
+        if (cell := by_recipe.get(_identity(row["study"], rule, row["command"]))) is None:
             raise UserError(
                 f"{path.name}, line {row.line}: the grid has no run with this study and command. "
                 "Remove that run's rows, or name another table."
@@ -75,8 +75,9 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
     return found
 
 
-def _less_folder(command: str) -> str:
-    return command.strip().rpartition(" --out ")[0]
+def _identity(study: str, rule: str, command: str) -> tuple[str, str]:
+    """What tells cells apart, whichever folder a run was saved in."""
+    return column_name(study), column_name(rule) or command.strip().rpartition(" --out ")[0]
 
 
 def _test_splits(cell: Cell, metrics: dict[str, Any]) -> dict[str, Any]:

@@ -109,6 +109,15 @@ def test_a_table_is_added_to_without_the_folders_of_its_runs(swept, tmp_path):
     assert len(list(out.glob("*/manifest.json"))) == 1
 
 
+@pytest.mark.parametrize("study", [" main ", "Main"])
+def test_adding_knows_a_study_however_it_is_typed(swept, tmp_path, study):
+    table = tmp_path / "table.csv"
+    table.write_text((swept[1] / "results.csv").read_text().replace(",main,", f",{study},"))
+    flags = ("--out", tmp_path / "new", "--table", table, "--add", "--dry-run")
+
+    assert alo("sweep", swept[0], *flags) == {"finished": 3, "left": 0}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
