@@ -4,8 +4,11 @@ import pytest
 
 from alo.checkpoints.catalog import list_models, read_manifest
 from alo.errors import UserError
+from alo.evidence.paper import SCALE
 from alo.settings import Settings
+from alo.storage import shipped_folder
 from alo.sweep.grid import distinct_part, find_grid, read_grid
+from alo.sweep.table import rows_by_cell
 from alo.training.manifest import run_name
 
 GRID = """
@@ -85,6 +88,25 @@ def test_a_grid_of_checkpoints_is_made_of_twins(name):
 def test_every_run_of_the_evidence_has_its_baseline():
     runs = {cell.settings for cell in read_grid(find_grid("evidence"))}
     assert {run.but(arm="baseline", lag=1) for run in runs} < runs
+
+
+@pytest.mark.parametrize(
+    ("grid", "table"), [("evidence", "results.csv"), ("full-size", "results_full_size.csv")]
+)
+def test_a_shipped_table_holds_every_run_of_its_grid_and_no_other(grid, table):
+    cells = read_grid(find_grid(grid))
+    assert rows_by_cell(shipped_folder("assets") / table, cells).keys() == set(cells)
+
+
+def test_the_stated_sizes_are_those_of_the_grid():
+    stated = {what: ours for what, ours, _ in SCALE}
+    for cell in read_grid(find_grid("evidence")):
+        run = cell.settings
+        if run.data and run.task == "text":
+            assert f"over {run.limit:,} questions" in stated["Text data"]
+            assert f"tested on {run.test_limit:,} " in stated["Text data"]
+        elif run.data:
+            assert stated["Photo model"].endswith(f" {run.steps:,} steps of {run.batch} questions")
 
 
 def test_the_shipped_grid_remakes_the_shipped_checkpoints():
