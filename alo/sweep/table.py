@@ -77,7 +77,8 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
 
 def _identity(study: str, rule: str, command: str) -> tuple[str, str]:
     """What tells cells apart, whichever folder a run was saved in."""
-    return column_name(study), column_name(rule) or command.strip().rpartition(" --out ")[0]
+    recipe = column_name(rule) or command.strip().rpartition(" --out ")[0]
+    return " ".join(study.lower().split()), recipe
 
 
 def _test_splits(cell: Cell, metrics: dict[str, Any]) -> dict[str, Any]:

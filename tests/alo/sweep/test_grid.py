@@ -5,10 +5,11 @@ import pytest
 from alo.checkpoints.catalog import list_models, read_manifest
 from alo.errors import UserError
 from alo.evidence.paper import SCALE
+from alo.presets import train_command
 from alo.settings import Settings
 from alo.storage import shipped_folder
 from alo.sweep.grid import distinct_part, find_grid, read_grid
-from alo.sweep.table import rows_by_cell
+from alo.sweep.table import rows_by_cell, table_rows, write_table
 from alo.training.manifest import run_name
 
 GRID = """
@@ -96,6 +97,17 @@ def test_every_run_of_the_evidence_has_its_baseline():
 def test_a_shipped_table_holds_every_run_of_its_grid_and_no_other(grid, table):
     cells = read_grid(find_grid(grid))
     assert rows_by_cell(shipped_folder("assets") / table, cells).keys() == set(cells)
+
+
+def test_a_table_keeps_apart_studies_that_differ_by_a_sign(read, tmp_path):
+    cells = read('[[runs]]\npreset = "world-text"\nvary.study = ["rate+", "rate-"]')
+    command = train_command(cells[0].settings, "runs")
+    manifest = {"name": "run", "command": command, "metrics": {"id": {"count": 2, "score": 50}}}
+    table = tmp_path / "table.csv"
+    write_table(table, (row for cell in cells for row in table_rows(cell, manifest)))
+
+    found = rows_by_cell(table, cells)
+    assert [[row["study"] for row in found[cell]] for cell in cells] == [["rate+"], ["rate-"]]
 
 
 def test_the_stated_sizes_are_those_of_the_grid():
