@@ -74,6 +74,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "block_chunks": 8,
         "answers": 500,
         "standardise": True,
+        "grounding": True,
+        "presence": 4750,
     },
     "paper-text": {
         "task": "text",

@@ -16,11 +16,12 @@ FROM_SCRATCH = "scratch"  # a small BERT for passages, a GRU for questions about
 REGION_FILE = "region-file"
 PIXELS = "pixels"
 BUILT_IN_TRUNKS = (FROM_SCRATCH, REGION_FILE, PIXELS)
+FILE_LISTS = ("data", "annotations", "features", "validation_data", "test", "test_ood", "transfer")
 # A run that starts from a checkpoint takes these from it.
 ARCHITECTURE = (
     *("backbone", "trunk", "adapted_layers", "lora_rank", "layers", "window", "question_tokens"),
     *("width", "question_trunk", "word_width", "gru_width", "scorer_width", "classifier_width"),
-    *("branch_width", "block_width", "block_chunks", "block_rank", "standardise"),
+    *("branch_width", "block_width", "block_chunks", "block_rank", "standardise", "grounding"),
 )
 
 
@@ -68,6 +69,8 @@ class Settings:
     )
     limit: int = _setting(0, "train on a fixed sample of this many questions; 0 for all")
     validation: float = _setting(0.1, "share held out, without --test or for --keep-best", high=0.9)
+    validation_data: tuple[str, ...] = _setting((), "files to validate on, in place of that share")
+    presence: int = _setting(0, "image: most model-labelled presence questions a detector adds")
     test: tuple[str, ...] = _setting((), "held-out files")
     test_ood: tuple[str, ...] = _setting((), "held-out files whose priors are changed")
     transfer: tuple[str, ...] = _setting((), "held-out files from another data set")
@@ -96,6 +99,9 @@ class Settings:
     block_chunks: int = _setting(4, "SMRL: chunks of BLOCK fusion", low=1)
     block_rank: int = _setting(3, "SMRL: rank of each chunk", low=1, high=64)
     mask_start: float = _setting(0.0, "RUBi: added to its mask's logits at the start", high=20)
+    smoothing: float = _setting(1.0, "image Bias Product: added to every answer's count", low=1e-6)
+    strength: float = _setting(1.0, "image Bias Product: factor of the log prior", high=100)
+    grounding: bool = _setting(False, "image: have a detector find the words in its boxes")
     answers: int = _setting(3000, "image: most frequent answers kept", low=2)
     standardise: bool = _setting(False, "image: scale features to the training mean and spread")
     blind: bool = _setting(False, "image: train and answer without the photo")

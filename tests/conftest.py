@@ -32,3 +32,11 @@ def text_run(tmp_path_factory):
 def image_run(tmp_path_factory):
     """The folder of a tiny image network. Copy it before changing it."""
     return _finished_run("world-image", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def tiny_trunks(tmp_path_factory):
+    """A folder for `$ALO_TRUNKS`, with a random word encoder and a random detector."""
+    from tests.tiny_trunks import save_tiny_trunks
+
+    return save_tiny_trunks(tmp_path_factory.mktemp("trunks"))

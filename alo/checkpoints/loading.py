@@ -13,7 +13,7 @@ from alo.errors import UserError
 from alo.external.loading import load_external
 from alo.external.naming import is_external
 from alo.features.tokens import MAX_VOCABULARY, SPECIAL_WORDS
-from alo.features.trunks import SHIPPED_TRUNKS, trunk_fingerprint
+from alo.features.trunks import PATCH_TRUNK, SHIPPED_TRUNKS, trunk_fingerprint
 from alo.models import Model, Shape, TextModel, build_model
 from alo.networks.adapters import merge_adapters
 from alo.settings import BUILT_IN_TRUNKS, FROM_SCRATCH, Settings
@@ -43,20 +43,25 @@ def load_model(name_or_folder: str | Path, device: str = "cpu", untrusted: bool 
 def read_design(manifest: dict[str, Any]) -> tuple[Settings, Shape]:
     settings, shape = Settings.from_dict(manifest["settings"]), manifest["shape"]
     vocabulary, answers, width = (shape.get(k) for k in ("vocabulary", "answers", "region_width"))
+    phrase_width = shape.get("phrase_width", 0)
     if not (
         _are_words(vocabulary)
         and _are_words(answers)
         and type(width) is int
+        and type(phrase_width) is int
+        and (phrase_width == 0 or 0 < phrase_width < width - 1)
         and manifest["task"] == settings.task
         and (settings.task == "text" or (answers and width > 0 and settings.trunk != FROM_SCRATCH))
         and (settings.word_trunk != FROM_SCRATCH or tuple(vocabulary[:4]) == SPECIAL_WORDS)
     ):
         raise UserError(f"The {MANIFEST} of {manifest['name']} is damaged. Copy it again.")
-    return settings, Shape(tuple(vocabulary), tuple(answers), width, bool(shape.get("abstains")))
+    abstains = bool(shape.get("abstains"))
+    return settings, Shape(tuple(vocabulary), tuple(answers), width, abstains, phrase_width)
 
 
 def check_allowed(settings: Settings, shape: Shape) -> None:
-    allowed = (*BUILT_IN_TRUNKS, *SHIPPED_TRUNKS, *os.environ.get("ALO_ALLOWED_TRUNKS", "").split())
+    hosts = os.environ.get("ALO_ALLOWED_TRUNKS", "").split()
+    allowed = (*BUILT_IN_TRUNKS, *SHIPPED_TRUNKS, PATCH_TRUNK, *hosts)
     for trunk in (settings.trunk, settings.question_trunk):
         if trunk not in allowed:
             raise UserError(f"This run needs the trunk {trunk}, which the host has not allowed.")

@@ -20,6 +20,7 @@ COMMANDS = (
     "ask",
     "train",
     "sweep",
+    "packs",
     "probe",
     "review",
     "data",

@@ -3,16 +3,15 @@
 import argparse
 import os
 import shlex
-import shutil
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alo.checkpoints.catalog import MANIFEST, STEPS, WEIGHTS, read_manifest
+from alo.checkpoints.catalog import read_manifest
+from alo.checkpoints.installing import install_run
 from alo.cli.progress import interruption, tell
 from alo.errors import UserError
 from alo.settings import Settings
-from alo.storage import replacing
 
 if TYPE_CHECKING:
     from alo.sweep.grid import Cell
@@ -35,7 +34,7 @@ def register(commands: Any) -> None:
         add("--data", default="", metavar="DIR", help="where the grid's file names start from")
         add("--trunks", metavar="DIR", help="a folder made by `alo fetch --to`, for no network")
         add("--task", choices=("text", "image"), help="train only this task")
-        add("--workers", type=int, default=os.cpu_count(), help="runs at once; default: the cores")
+        add("--workers", type=int, help="runs at once; default: two a GPU, or one a core")
         add("--minutes", type=float, help="save and stop after this long")
         add("--device", choices=("cpu", "cuda", "mps"), help="in place of the grid's")
         add("--precision", choices=("no", "bf16", "fp16"), help="in place of the grid's")
@@ -44,18 +43,17 @@ def register(commands: Any) -> None:
 
 
 def _sweep(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.sweep.grid import distinct_part
+    from alo.sweep.grid import sweep_folder
     from alo.sweep.rules import score_against_prior
     from alo.sweep.table import rows_by_cell, table_rows, write_table
     from alo.training.folder import is_finished
-    from alo.training.manifest import run_name
 
     cells, out = _read(args)
     if unknown := set(args.study or ()) - {cell.study for cell in cells}:
         raise UserError(f"The grid has no study {min(unknown)}.")
 
     def folder(settings: Settings) -> Path:
-        return out / f"{run_name(settings)}-seed{settings.seed}-{distinct_part(settings)}"
+        return out / sweep_folder(settings)
 
     table = args.table or out / "results.csv"
     kept = rows_by_cell(table, cells) if args.add else {}
@@ -96,16 +94,14 @@ def _retrain(args: argparse.Namespace) -> dict[str, Any]:
     if not args.install or args.dry_run or result["left"]:
         return result
     for folder in _of_task(args, plan):
-        for name in (WEIGHTS, STEPS, MANIFEST):
-            with replacing(args.install / folder.name / name) as scratch:
-                shutil.copyfile(folder / name, scratch)
+        install_run(folder, args.install)
     return result | {"installed": str(args.install)}
 
 
 def _read(args: argparse.Namespace) -> tuple[list["Cell"], Path]:
     from alo.sweep.grid import find_grid, read_grid
 
-    if args.workers < 1 or not (args.minutes is None or args.minutes > 0):
+    if not all(value is None or value > 0 for value in (args.workers, args.minutes)):
         raise UserError("--workers and --minutes must be above 0.")
     if args.trunks:
         os.environ["ALO_TRUNKS"] = args.trunks
@@ -121,7 +117,7 @@ def _of_task(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[Path,
 def _train(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[str, Any]:
     from tqdm import tqdm
 
-    from alo.sweep.workers import train_all
+    from alo.sweep.workers import default_workers, train_all
     from alo.training.folder import check_folder, is_finished
     from alo.training.run import with_starting_point
 
@@ -137,7 +133,7 @@ def _train(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[str, An
         with interruption() as stop, bar:
             diverged = train_all(
                 plan,
-                args.workers,
+                args.workers or default_workers(plan.values()),
                 lambda: stop.is_set() or time.monotonic() > deadline,
                 lambda finished: bar.update(finished - bar.n),
             )

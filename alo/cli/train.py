@@ -11,10 +11,10 @@ from alo.cli.progress import interruption, tell
 from alo.errors import UserError
 from alo.presets import PRESETS, make_settings, read_settings_file
 from alo.registry import METHODS
-from alo.settings import Settings, flag
+from alo.settings import FILE_LISTS, Settings, flag
 from alo.training.folder import check_folder, is_finished, stored_settings
 
-_NEED_DATA = ("annotations", "images", "features", "test", "test_ood", "transfer")
+_NEED_DATA = ("images", *FILE_LISTS)
 
 
 def register(commands: Any) -> None:

@@ -88,3 +88,4 @@ class Regions:
     features: np.ndarray  # (R, W)
     boxes: np.ndarray  # (R, 4) x1, y1, x2, y2 as shares of the photo's width and height
     grid: np.ndarray | None = None  # (rows, columns) the region of each cell, where it is known
+    names: tuple[str, ...] = ()  # what a detector calls each box

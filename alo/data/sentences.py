@@ -2,10 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-
-import sentencex
 
 from alo.data.examples import TextExample
 
@@ -16,11 +14,19 @@ _WINDOW = 8_000
 _FULL_WIDTH_STOPS = re.compile("[！？]")
 _QUOTED_WHOLE = re.compile(r'\s*["“]([^"“”]*)["”]\s*')
 _FOOTNOTES = re.compile(r"(?:\[[^\[\]]{1,30}\]|:\d+(?:(?:–|, ?)\d+)*)+(?=\s|\Z)")
+_KNOWN: dict[str, tuple[Span, ...]] = {}
+
+
+def remember_sentences(spans: Mapping[str, tuple[Span, ...]]) -> None:
+    """Take these passages' sentences as found elsewhere."""
+    _KNOWN.update(spans)
 
 
 @lru_cache(maxsize=512)
 def sentence_spans(passage: str) -> tuple[Span, ...]:
     """(start, end) character offsets, end exclusive. Only white space lies outside them."""
+    if known := _KNOWN.get(passage):
+        return known
     spans = []
     start = 0
     for end in (*_sentence_ends(_for_splitter(passage)), len(passage)):
@@ -56,6 +62,8 @@ def _for_splitter(passage: str) -> str:
 
 def _sentence_ends(text: str) -> Iterator[int]:
     """The end of every sentence but the last."""
+    import sentencex  # here, as a machine that trains from a pack does without it
+
     start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]

@@ -2,24 +2,23 @@
 
 import os
 import random
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import torch
 from tqdm import tqdm
 
 from alo.data.photos import open_photo
 from alo.errors import UserError
-from alo.features.cache_limit import cache_entry
-from alo.features.regions import FEATURES_VERSION, photo_regions
-from alo.storage import fingerprint
+from alo.features.regions import extractor_of
+from alo.features.row_store import FORMAT_VERSION as FORMAT_VERSION
+from alo.features.row_store import RowStore
+from alo.features.trunks import is_detector
 
-FORMAT_VERSION = 1
-_CHUNK = 16
+_MANY = 2000
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,25 @@ class RegionTable:
 
 
 def regions_from_photos(
-    folder: str | Path, image_ids: Iterable[str], trunk: str, device: str = "cpu"
+    folder: str | Path,
+    image_ids: Iterable[str],
+    trunk: str,
+    device: str = "cpu",
+    scored: bool = True,
 ) -> RegionTable:
-    """Extract what the cache lacks. Several processes may do so at once, and share the work."""
+    """Extract what the cache lacks. Several processes may do so at once, and share the work.
+
+    Many photos that are not `scored` go through a detector in bfloat16, if the CPU is made for it.
+    """
     from alo.data.photo_folder import find_photos
 
     photos = find_photos(Path(folder), sorted(set(image_ids)))
     keys = {image_id: _stamp(path) for image_id, path in photos.items()}
-    with closing(_Store(Path(folder).resolve(), trunk, FEATURES_VERSION)) as store:
+    extractor = extractor_of(trunk)
+    quick = not scored and len(photos) >= _MANY and is_detector(trunk) and _has_bfloat16(device)
+    options = {"quick": True} if quick else {}
+    owner = (Path(folder).resolve(), trunk, extractor.FEATURES_VERSION, *options)
+    with closing(RowStore("regions", *owner)) as store:
         known = store.places()
         missing = [image_id for image_id, key in keys.items() if key not in known]
         random.Random(os.getpid()).shuffle(missing)
@@ -58,10 +68,13 @@ def regions_from_photos(
                         photo = open_photo(photos[image_id])
                     except UserError as error:
                         raise UserError(f"{photos[image_id].name}: {error}") from None
-                    yield keys[image_id], photo_regions(trunk, photo, device).features
+                    yield (
+                        keys[image_id],
+                        extractor.extract(trunk, photo, device, **options).features,
+                    )
 
         store.add(extract())
-        return store.table(keys)
+        return _table(store, keys)
 
 
 def regions_from_files(paths: Sequence[str], image_ids: Iterable[str]) -> RegionTable:
@@ -69,7 +82,7 @@ def regions_from_files(paths: Sequence[str], image_ids: Iterable[str]) -> Region
     from alo.data.region_files import read_region_file
 
     files = [Path(path).resolve() for path in paths]
-    with closing(_Store([(file, _stamp(file)) for file in files])) as store:
+    with closing(RowStore("regions", [(file, _stamp(file)) for file in files])) as store:
         keys = {image_id: image_id for image_id in image_ids}
         if not keys.keys() <= store.places().keys():
             for file in files:
@@ -79,7 +92,11 @@ def regions_from_files(paths: Sequence[str], image_ids: Iterable[str]) -> Region
             raise UserError(
                 f"--features has no regions for {len(absent):,} photos, such as {absent[0]}."
             )
-        return store.table(keys)
+        return _table(store, keys)
+
+
+def _has_bfloat16(device: str) -> bool:
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _stamp(path: Path) -> str:
@@ -87,51 +104,6 @@ def _stamp(path: Path) -> str:
     return f"{path.name}:{status.st_size}:{status.st_mtime_ns}"
 
 
-class _Store:
-    """Rows are appended to one file. They count once the index has committed them."""
-
-    def __init__(self, *owner: object) -> None:
-        folder = cache_entry("regions-" + fingerprint(FORMAT_VERSION, owner))
-        self._rows = folder / "rows"
-        self._rows.touch()
-        self._index = sqlite3.connect(folder / "index", timeout=600)
-        self._index.execute(
-            "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
-        )
-
-    def close(self) -> None:
-        self._index.close()
-
-    def has(self, key: str) -> bool:
-        return bool(self._index.execute("SELECT 1 FROM photo WHERE key = ?", (key,)).fetchall())
-
-    def places(self) -> dict[str, tuple[int, int]]:
-        return {
-            row[0]: row[1:] for row in self._index.execute("SELECT key, first, count FROM photo")
-        }
-
-    def add(self, photos: Iterator[tuple[str, np.ndarray]]) -> None:
-        while chunk := list(islice(photos, _CHUNK)):
-            with self._index, self._rows.open("r+b") as file:
-                self._index.execute("BEGIN IMMEDIATE")
-                end, width = self._shape()
-                file.seek(end * width * 2)
-                for key, rows in chunk:
-                    width = width or rows.shape[1]
-                    if rows.shape[1] != width:
-                        raise UserError(f"The regions of photo {key} are not {width} wide.")
-                    if not self.has(key):
-                        file.write(rows.astype(np.float16).tobytes())
-                        entry = (key, end, len(rows), width)
-                        self._index.execute("INSERT INTO photo VALUES (?, ?, ?, ?)", entry)
-                        end += len(rows)
-
-    def table(self, keys: Mapping[str, str]) -> RegionTable:
-        places = self.places()
-        rows = np.memmap(self._rows, np.float16, "r", shape=self._shape())
-        return RegionTable(rows, {image_id: places[key] for image_id, key in keys.items()})
-
-    def _shape(self) -> tuple[int, int]:
-        last = "SELECT first + count, width FROM photo ORDER BY rowid DESC LIMIT 1"
-        rows = self._index.execute(last).fetchall()
-        return rows[0] if rows else (0, 0)
+def _table(store: RowStore, keys: Mapping[str, str]) -> RegionTable:
+    places = store.places()
+    return RegionTable(store.rows(), {image_id: places[key] for image_id, key in keys.items()})

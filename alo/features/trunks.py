@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import json
 import os
 import threading
 from collections.abc import Callable
@@ -14,9 +15,12 @@ from alo.settings import BUILT_IN_TRUNKS
 
 TEXT_TRUNK = "cross-encoder/ms-marco-MiniLM-L6-v2"
 QUESTION_TRUNK = "sentence-transformers/all-MiniLM-L6-v2"
-PHOTO_TRUNK = "facebook/dinov2-small"
+PHOTO_TRUNK = "google/owlvit-base-patch32"
+PATCH_TRUNK = "facebook/dinov2-small"
 SHIPPED_TRUNKS = (TEXT_TRUNK, QUESTION_TRUNK, PHOTO_TRUNK)
 
+# In a packed trunk, whose weights are rounded or left out: the fingerprint of the original.
+STANDS_FOR = "stands-for.txt"
 # No pickles and no code.
 _FILES = [
     "config.json",
@@ -64,8 +68,25 @@ def load_trunk(name: str, device: str = "cpu") -> Any:
     return _loaded(name, device)[0]
 
 
+@functools.cache
+def trunk_kind(name: str) -> str:
+    """Its `model_type`, such as "bert", with no weight loaded. A built-in trunk is its own kind."""
+    if name in BUILT_IN_TRUNKS:
+        return name
+    try:
+        return str(json.loads((fetch_trunk(name) / "config.json").read_bytes())["model_type"])
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        raise UserError(f"{name} cannot be loaded: its config.json is damaged.") from None
+
+
+def is_detector(name: str) -> bool:
+    return trunk_kind(name) == "owlvit"
+
+
 def trunk_fingerprint(name: str) -> str:
     """Tells apart trunks of the same shape. It does not depend on how weights are named."""
+    if original := _original_fingerprint(name):
+        return original
     return _loaded(name, "cpu")[1]
 
 
@@ -87,14 +108,15 @@ def _loaded(name: str, device: str) -> tuple[Any, str]:
 def _read_trunk(name: str, folder: Path) -> Any:
     import torch
     from safetensors import SafetensorError
-    from transformers import AutoModel
+    from transformers import AutoModel, AutoModelForZeroShotObjectDetection
 
     from alo.randomness import seeded
 
     quieten_transformers()
+    loader = AutoModelForZeroShotObjectDetection if is_detector(name) else AutoModel
     try:
         with seeded(0):
-            trunk = AutoModel.from_pretrained(
+            trunk = loader.from_pretrained(
                 folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
             )
     except (OSError, ValueError, SafetensorError) as error:
@@ -128,7 +150,14 @@ def _local_folder(name: str) -> Path | None:
     return None
 
 
+def _original_fingerprint(name: str) -> str:
+    note = fetch_trunk(name) / STANDS_FOR
+    return note.read_text().strip() if note.is_file() else ""
+
+
 def _is_complete(folder: Path) -> bool:
+    if (folder / STANDS_FOR).is_file():
+        return True
     return (folder / "config.json").is_file() and any(folder.glob("model*.safetensors"))
 
 

@@ -14,7 +14,8 @@ from torch import Tensor
 from alo.data.examples import ImageExample, Regions
 from alo.errors import UserError
 from alo.external.blip import Blip
-from alo.features.image_inputs import ImageInputs
+from alo.features.image_inputs import ImageInputs, Phrases
+from alo.features.phrases import phrase_vectors
 from alo.features.region_store import RegionTable
 from alo.features.regions import photo_regions
 from alo.inference.limits import check_question, check_question_fits
@@ -49,7 +50,8 @@ def look_at(
         if isinstance(model, Blip):
             return model.answer(photo, question), None
         regions = seen[model.settings.trunk]
-        return _answer(model, asked[model.front], regions, photo.size), regions.grid
+        batch = single_batch(model, asked[model.front], regions.features, question)
+        return _answer(model, batch, regions, photo.size), regions.grid
 
     return [look(model) for model in models]
 
@@ -68,16 +70,23 @@ def question_words(model: ImageModel, question: str) -> Tensor:
     return model.words(torch.from_numpy(model.question_ids([question])[0])[None])
 
 
-def single_batch(model: ImageModel, words: Tensor, features: np.ndarray) -> dict[str, Tensor]:
-    """A batch of one, for `model.network.look`."""
+def single_batch(
+    model: ImageModel, words: Tensor, features: np.ndarray, question: str = ""
+) -> dict[str, Tensor]:
+    """A batch of one, for `model.network.look`. A grounded model needs the `question` too."""
     model.check_region_width(features.shape[1])
     regions = torch.tensor(features, dtype=torch.float32, device=model.device)[None]
-    return {
+    batch = {
         "words": words,
         "word_mask": words.new_ones(words.shape[:2], dtype=torch.bool),
         "regions": regions,
         "region_mask": regions.new_ones(regions.shape[:2], dtype=torch.bool),
     }
+    if model.shape.phrase_width:
+        phrases = Phrases(model, [question], phrase_vectors).batch([0])
+        batch |= {name: one.to(model.device) for name, one in phrases.items()}
+        batch["phrases"] = batch["phrases"].float()
+    return batch
 
 
 @torch.inference_mode()
@@ -86,9 +95,10 @@ def predict_image(
     examples: Sequence[ImageExample],
     regions: RegionTable,
     on_progress: Callable[[int], Any] | None = None,
+    inputs: ImageInputs | None = None,
 ) -> dict[str, str]:
     """The best answer for each example's id. `on_progress` hears how many more are done."""
-    inputs = ImageInputs(model, examples, regions)
+    inputs = inputs or ImageInputs(model, examples, regions)
     best: list[int] = []
     for first in range(0, len(examples), _BATCH):
         indices = np.arange(first, min(first + _BATCH, len(examples)))
@@ -100,20 +110,23 @@ def predict_image(
 
 @torch.inference_mode()
 def _answer(
-    model: ImageModel, words: Tensor, regions: Regions, size: tuple[int, int]
+    model: ImageModel, batch: dict[str, Tensor], regions: Regions, size: tuple[int, int]
 ) -> dict[str, Any]:
-    effects, weights = model.network.look(single_batch(model, words, regions.features))
+    effects, weights = model.network.look(batch)
     probabilities = effects.prediction[0].softmax(0).cpu().numpy()
     shares = weights[0, : len(regions.boxes)].cpu().numpy()
+    every = [
+        {"box": _pixel_box(regions.boxes[i], size), "weight": float(shares[i]), "index": i}
+        | ({"name": regions.names[i]} if regions.names else {})
+        for i in np.argsort(-shares, kind="stable").tolist()
+    ]
     return {
         "answers": [
             {"text": model.shape.answers[i], "probability": float(probabilities[i])}
             for i in _best_three(probabilities)
         ],
-        "regions": [
-            {"box": _pixel_box(regions.boxes[i], size), "weight": float(shares[i]), "index": i}
-            for i in _best_three(shares)
-        ],
+        "regions": every[:3],
+        "other_regions": every[3:],
     }
 
 

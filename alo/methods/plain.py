@@ -28,6 +28,8 @@ class BranchSizes:
     hidden: int
     answers: int
     mask_start: float = 0.0
+    smoothing: float = 1.0
+    strength: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class PlainAnswers(nn.Module):
     def forward(self, logits: Tensor, question: Tensor, scene: Tensor) -> Effects:
         """From z_k (B, A), the question vector and the mean of the regions."""
         return Effects(logits, total=logits, prediction=logits)
+
+    def with_prior(self, effects: Effects, prior: Tensor) -> Tensor:
+        """What the main loss sees. `prior` (B, A) counts the training answers of each type."""
+        return effects.total
 
     def branch_loss(self, effects: Effects, target: Tensor) -> Tensor:
         return effects.total.new_zeros(())

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from alo.errors import UserError
+from alo.features.phrases import phrase_width, stored_phrase_vectors
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk
 from alo.models.shape import Shape
@@ -23,9 +24,16 @@ class ImageModel:
         self.tokenizer = load_tokenizer(name, shape.vocabulary)
         self.question_trunk = None if name == FROM_SCRATCH else load_trunk(name, device)
         self.word_width = self.question_trunk.config.hidden_size if self.question_trunk else 0
-        self.network = Answerer(
-            settings, len(shape.vocabulary), self.word_width, shape.region_width, len(shape.answers)
-        )
+        sizes = (len(shape.vocabulary), self.word_width, shape.region_width, len(shape.answers))
+        self.network = Answerer(settings, *sizes, self._answer_vectors())
+
+    def _answer_vectors(self) -> Tensor | None:
+        if not self.shape.phrase_width:
+            return None
+        if phrase_width(self.settings.trunk) != self.shape.phrase_width:
+            raise UserError(f"This model needs another detector than {self.settings.trunk}.")
+        vectors = stored_phrase_vectors(self.settings.trunk, self.shape.answers, self.device)
+        return torch.from_numpy(vectors).float()
 
     @property
     def front(self) -> tuple[Any, ...]:

@@ -9,3 +9,4 @@ class Shape:
     answers: tuple[str, ...] = ()  # of an image network, in the order of its logits
     region_width: int = 0
     abstains: bool = False  # a reader that has seen unanswerable questions may answer ""
+    phrase_width: int = 0  # of the detector's embeddings, if words are grounded in its boxes

@@ -19,10 +19,12 @@ class Butd(nn.Module):
         self.attention = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(settings.width, 1))
         self.classifier = classifier(settings.width, settings.classifier_width, answers)
 
-    def forward(self, question: Tensor, regions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Answer logits (B, A) and attention (B, R)."""
+    def forward(
+        self, question: Tensor, regions: Tensor, mask: Tensor, relevance: Tensor | float = 0.0
+    ) -> tuple[Tensor, Tensor]:
+        """Answer logits (B, A) and attention (B, R). `relevance` is added to its logits."""
         joint = self.region_key(regions) * self.question_key(question)[:, None]
-        attention = masked(self.attention(joint).squeeze(2), mask).softmax(1)
+        attention = masked(self.attention(joint).squeeze(2) + relevance, mask).softmax(1)
         attended = (attention[:, None] @ regions).squeeze(1)
         fused = self.question_value(question) * self.region_value(attended)
         return self.classifier(fused), attention

@@ -49,8 +49,13 @@ class Smrl(nn.Module):
         self.fusion = BlockFusion(settings, question, region)
         self.classifier = classifier(settings.width, settings.classifier_width, answers)
 
-    def forward(self, question: Tensor, regions: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Answer logits (B, A), and the share of channels that each region wins (B, R)."""
+    def forward(
+        self, question: Tensor, regions: Tensor, mask: Tensor, relevance: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Answer logits (B, A), and the share of channels that each region wins (B, R).
+
+        It has no attention to add `relevance` to, and reads that from the regions' features.
+        """
         fused = masked(self.fusion(question, regions), mask[..., None])
         pooled = fused.amax(1, keepdim=True)
         wins = (fused == pooled).sum(2)

@@ -22,7 +22,8 @@ def ask_networks(
 
 
 def photo_batch(model: ImageModel, photo: Image.Image, question: str) -> dict[str, Tensor]:
-    return single_batch(model, question_words(model, question), regions_of(model, photo).features)
+    features = regions_of(model, photo).features
+    return single_batch(model, question_words(model, question), features, question)
 
 
 def repeated(batch: dict[str, Tensor], times: int) -> dict[str, Tensor]:

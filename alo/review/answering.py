@@ -91,7 +91,9 @@ def _best_answers(models: Sequence[Any], regions: dict[str, Any], question: str)
     words = {front: question_words(model, question) for front, model in fronts.items()}
     answers = []
     for model in models:
-        batch = single_batch(model, words[model.front], regions[model.settings.trunk].features)
+        batch = single_batch(
+            model, words[model.front], regions[model.settings.trunk].features, question
+        )
         answers.append(model.shape.answers[int(model.network.look(batch)[0].prediction.argmax())])
     return answers
 

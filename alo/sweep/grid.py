@@ -11,12 +11,12 @@ from typing import Any
 from alo.errors import UserError
 from alo.evidence.results import AGAINST_PRIOR, MAIN
 from alo.presets import as_meant, make_settings
-from alo.settings import Settings
+from alo.settings import FILE_LISTS, Settings
 from alo.storage import fingerprint, shipped_folder
+from alo.training.manifest import run_name
 
 FORMAT_VERSION = 1
 MAX_RUNS = 10_000
-_FILE_LISTS = ("data", "annotations", "features", "test", "test_ood", "transfer")
 _FOLDERS = ("images", "transfer_images")
 
 
@@ -65,6 +65,10 @@ def distinct_part(settings: Settings) -> str:
     return fingerprint({k: v for k, v in vars(settings).items() if v != defaults[k]})[:8]
 
 
+def sweep_folder(settings: Settings) -> str:
+    return f"{run_name(settings)}-seed{settings.seed}-{distinct_part(settings)}"
+
+
 def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Iterator[dict]:
     axes = _keyed(block.pop("vary", {}), "vary")
     for name, choices in axes.items():
@@ -90,7 +94,7 @@ def _cell(values: dict[str, Any], folder: Path) -> Cell:
     if rule and (rule != AGAINST_PRIOR or settings.task != "image" or not settings.test):
         raise UserError(f"The only rule is {AGAINST_PRIOR}, for photos with a test file.")
     own = vars(settings)
-    lists = {name: [str(folder / file) for file in own[name]] for name in _FILE_LISTS}
+    lists = {name: [str(folder / file) for file in own[name]] for name in FILE_LISTS}
     folders = {name: str(folder / own[name]) for name in _FOLDERS if own[name]}
     if settings.arm == "baseline":  # it has no γ, so one run is the twin of every lag
         settings = settings.but(lag=1)

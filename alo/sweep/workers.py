@@ -8,11 +8,11 @@ import multiprocessing
 import os
 import signal
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -23,15 +23,38 @@ from alo.settings import Settings
 from alo.training.folder import is_finished
 from alo.training.scaling import CONTROL_ARMS
 
+if TYPE_CHECKING:
+    from alo.training.run import Run
+
 Plan = Mapping[Path, Settings]
+Starter = Callable[[Settings, Path, Sequence[float] | None], "Run"]
 
 _stop: Any = None  # in a worker: the event that ends the sweep
 
 
+def default_workers(runs: Iterable[Settings]) -> int:
+    """Processes on one GPU only take turns, but a second can train while the first reads data."""
+    import torch
+
+    cores = os.cpu_count() or 1
+    on_gpu = any(run.device in ("auto", "cuda") for run in runs) and torch.cuda.is_available()
+    return min(cores, 2 * torch.cuda.device_count()) if on_gpu else cores
+
+
 def train_all(
-    plan: Plan, workers: int, should_stop: Callable[[], bool], on_progress: Callable[[int], Any]
+    plan: Plan,
+    workers: int,
+    should_stop: Callable[[], bool],
+    on_progress: Callable[[int], Any],
+    start: Starter | None = None,
+    after: Mapping[Path, Sequence[Path]] | None = None,
 ) -> dict[Path, str]:
-    """Train what is unfinished, until `should_stop()`. Returns the reason of each diverged run."""
+    """Train what is unfinished, until `should_stop()`. Returns the reason of each diverged run.
+
+    Args:
+        start: makes each run, in a worker. With it, runs are taken strictly in the plan's order.
+        after: for a run, those that must have ended before it starts.
+    """
     left = {folder: settings for folder, settings in plan.items() if not is_finished(folder)}
     if not left:
         return {}
@@ -41,11 +64,13 @@ def train_all(
         for folder, settings in left.items()
         if settings.arm in CONTROL_ARMS
     }
+    # A control takes its γ values from its twin.
+    waits = {folder: [twins.get(folder), *(after or {}).get(folder, ())] for folder in left}
     workers = min(workers, len(left))
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
     with ProcessPoolExecutor(workers, context, _prepare, (stop,), max_tasks_per_child=1) as pool:
-        jobs = [pool.submit(_work, left, twins, number, workers) for number in range(workers)]
+        jobs = [pool.submit(_work, left, twins, waits, start, n, workers) for n in range(workers)]
         try:
             while True:
                 done, running = wait(jobs, timeout=0.5)
@@ -77,16 +102,20 @@ def _stopping() -> bool:
 
 
 def _work(
-    plan: Plan, twins: Mapping[Path, Path | None], number: int, workers: int
+    plan: Plan,
+    twins: Mapping[Path, Path | None],
+    waits: Mapping[Path, Sequence[Path | None]],
+    start: Starter | None,
+    number: int,
+    workers: int,
 ) -> dict[Path, str]:
     _take_a_gpu(number)
     order = sorted(plan, key=lambda f: (plan[f].data, plan[f].train_split, f in twins))
     first = number * len(order) // workers
-    queue = order[first:] + order[:first]
+    queue = list(plan) if start else order[first:] + order[:first]
     diverged = {}
     while queue and not _stopping():
-        # A control takes its γ values from its twin, so it waits while another worker has that.
-        ready = (f for f in queue if not _pending(twins.get(f), queue))
+        ready = (f for f in queue if not any(_pending(other, queue) for other in waits[f]))
         if (folder := next(ready, None)) is None:
             time.sleep(0.5)
             continue
@@ -94,7 +123,7 @@ def _work(
         try:
             with _lock(folder):
                 if not is_finished(folder):
-                    _train(plan[folder], folder, twins.get(folder))
+                    _train(plan[folder], folder, twins.get(folder), start or _start)
         except Timeout:
             continue
         except DivergedError as error:
@@ -118,12 +147,16 @@ def _lock(folder: Path) -> FileLock:
     return FileLock(folder.parent / ".locks" / folder.name, timeout=0.05)
 
 
-def _train(settings: Settings, folder: Path, twin: Path | None) -> None:
+def _start(settings: Settings, folder: Path, gammas: Sequence[float] | None) -> "Run":
     from alo.training.run import Run
 
+    return Run(settings, folder, resume=True, gammas=gammas)
+
+
+def _train(settings: Settings, folder: Path, twin: Path | None, start: Starter) -> None:
     known = twin is not None and is_finished(twin)
     gammas = [record.gamma for record in read_steps(twin / STEPS)] if twin and known else None
-    run = Run(settings, folder, resume=True, gammas=gammas)
+    run = start(settings, folder, gammas)
     for _ in run.steps():
         if _stopping():
             run.save()

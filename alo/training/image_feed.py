@@ -7,6 +7,7 @@ import numpy as np
 
 from alo.errors import UserError
 from alo.features.image_inputs import ImageInputs
+from alo.features.phrases import phrase_width
 from alo.features.rows import send
 from alo.features.tokens import collect_vocabulary
 from alo.metrics.vqa import main_answer
@@ -31,6 +32,7 @@ class ImageFeed:
             collect_vocabulary(questions) if settings.question_trunk == FROM_SCRATCH else (),
             tuple(answers),
             source.regions.rows.shape[1],
+            phrase_width=phrase_width(settings.trunk) if settings.grounding else 0,
         )
 
     def __init__(self, model: ImageModel, source: Source) -> None:
@@ -45,12 +47,20 @@ class ImageFeed:
             examples = [one for one, own in zip(source.train, votes, strict=True) if own]
             if not examples:
                 raise UserError("The model knows none of these answers. Train from the trunk.")
+            types: dict[str, int] = {}
+            type_of = [types.setdefault(one.question_type, len(types)) for one in examples]
+            prior = np.zeros((len(types), len(number)), np.float32)
+            for row, own in zip(type_of, filter(None, votes), strict=True):
+                np.add.at(prior[row], own, 1 / len(own))
             source.prepared[key] = (
                 ImageInputs(model, examples, source.regions),
                 np.array([vote for own in votes for vote in own]),
                 np.array([len(own) for own in votes if own]),
+                np.array(type_of),
+                prior,
             )
-        self._inputs, self._votes, self._counts = source.prepared[key]
+        self._inputs, self._votes, self._counts, self._type_of, self._prior = source.prepared[key]
+        self.one_shape = self._inputs.keep_on_gpu()
         self._starts = np.cumsum(self._counts) - self._counts
         self.notes = []
         if left_out := len(source.train) - len(self):
@@ -86,5 +96,6 @@ class ImageFeed:
     def batch(self, indices: np.ndarray, draws: np.ndarray) -> dict[str, Any]:
         """`draws`, uniform in [0, 1), choose among each question's answers."""
         chosen = self._starts[indices] + (draws * self._counts[indices]).astype(np.int64)
-        target = send(self._votes[chosen], self._model.device)
-        return self._inputs.batch(indices) | {"target": target}
+        labels = {"target": self._votes[chosen], "prior": self._prior[self._type_of[indices]]}
+        sent = {name: send(one, self._model.device) for name, one in labels.items()}
+        return self._inputs.batch(indices) | sent

@@ -13,8 +13,10 @@ from alo.checkpoints.steps import StepRecord
 from alo.errors import DivergedError
 from alo.models import Model, TextModel
 from alo.randomness import seeded
+from alo.settings import FROM_SCRATCH
 from alo.training.image_feed import ImageFeed
 from alo.training.optimisers import make_optimiser, rate_at
+from alo.training.replay import replayed
 from alo.training.scaling import Scaling
 from alo.training.text_feed import TextFeed
 
@@ -37,6 +39,14 @@ class Loop:
         self.network, self.optimiser = accelerator.prepare(
             model.network, make_optimiser(settings, model.network)
         )
+        # A graph's gradients share one buffer, and hold no cast, GRU or exchange between processes.
+        self._replays = (
+            isinstance(feed, ImageFeed)
+            and feed.one_shape
+            and settings.question_trunk != FROM_SCRATCH
+            and (self.step_size, settings.precision) == (settings.batch, "no")
+        )
+        self._graph: Any = None
         self._order = (-1, np.empty(0, dtype=np.int64))
 
     def step(self, index: int, scaling: Scaling) -> StepRecord:
@@ -93,9 +103,12 @@ class Loop:
         if isinstance(self.model, TextModel):
             with torch.no_grad(), self.accelerator.autocast():
                 batch = self.model.with_states(batch)
+        if self._replays and self._graph is None:
+            with seeded(self.settings.seed):
+                self._graph = replayed(self.network, batch)
         draws = self.settings.dropout or self.settings.gru_dropout
         with seeded(self.settings.seed, index, place) if draws else contextlib.nullcontext():
-            return torch.stack(tuple(self.network(batch)))
+            return self._graph(batch)[0] if self._graph else torch.stack(tuple(self.network(batch)))
 
     def _mean(self, losses: Sequence[Tensor]) -> Tensor:
         """Over the parts and over all processes, so that every process makes the same γ."""

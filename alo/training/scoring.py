@@ -4,20 +4,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from alo.features.image_inputs import ImageInputs
 from alo.inference.image import predict_image
 from alo.inference.text import predict_text
 from alo.metrics import score
 from alo.models import Model, TextModel
+from alo.training.devices import full_precision
 from alo.training.sources import HeldOut, sample
 
 Progress = Callable[[int], Any] | None
 
 
 def predict(model: Model, held: HeldOut, on_progress: Progress = None) -> dict[str, str]:
-    if isinstance(model, TextModel):
-        return predict_text(model, held.examples, on_progress)
-    assert held.regions is not None
-    return predict_image(model, held.examples, held.regions, on_progress)
+    with full_precision(model.device):
+        if isinstance(model, TextModel):
+            return predict_text(model, held.examples, on_progress)
+        assert held.regions is not None
+        key = (model.front, model.shape.region_width, model.shape.phrase_width)
+        if key not in held.prepared:
+            held.prepared[key] = ImageInputs(model, held.examples, held.regions)
+            held.prepared[key].keep_on_gpu()
+        return predict_image(model, held.examples, held.regions, on_progress, held.prepared[key])
 
 
 def score_tests(
@@ -27,7 +34,7 @@ def score_tests(
     metrics = {}
     predictions: dict[str, dict[str, str]] = {}
     for role, test in sorted(tests.items(), key=lambda item: bool(item[1].part_of)):
-        held = replace(test, examples=sample(test.examples, limit))
+        held = replace(test, examples=sample(test.examples, limit)) if limit else test
         if test.part_of and not limit:
             predictions[role] = predictions[test.part_of]
         else:

@@ -14,12 +14,14 @@ from alo.data.formats import read_dataset
 from alo.data.sentences import answer_sentence
 from alo.data.splits import hold_out, text_split
 from alo.errors import UserError
+from alo.features.presence import presence_questions
 from alo.features.region_store import RegionTable, regions_from_files, regions_from_photos
-from alo.settings import PIXELS, Settings
+from alo.features.trunks import is_detector
+from alo.settings import FILE_LISTS, PIXELS, Settings
 from alo.storage import fingerprint
 
-_FILES = ("data", "annotations", "features", "test", "test_ood", "transfer")
 _CHOICES = ("task", "trunk", "images", "transfer_images", "train_split", "limit", "test_limit")
+_HELD_OUT = "held-out training questions"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class HeldOut:
     examples: Sequence[Any]
     regions: RegionTable | None = None
     part_of: str = ""  # the role of a set that holds all these examples
+    # Work that runs share. A copy with other examples starts without it.
+    prepared: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,29 @@ class Source:
     prepared: dict[Any, Any] = field(default_factory=dict)  # work that runs on this source share
 
 
-def load_source(settings: Settings, device: str = "cpu") -> Source:
+class Files:
+    """Where a run's questions and regions come from: this machine's disk, or else a pack."""
+
+    def dataset(self, paths: Sequence[str], annotations: Sequence[str] = ()) -> Dataset:
+        return read_dataset(paths, annotations)
+
+    def regions(
+        self,
+        settings: Settings,
+        examples: Sequence[ImageExample],
+        folder: str | Path,
+        device: str,
+        scored: bool,
+    ) -> RegionTable:
+        return find_regions(settings, examples, folder, device, scored)
+
+
+DISK = Files()
+
+
+def load_source(settings: Settings, device: str = "cpu", files: Files = DISK) -> Source:
     """Twins and seeds get the same object, so the files are read once."""
-    return _file_source(settings, device) if settings.data else _world_source(settings)
+    return _file_source(settings, device, files) if settings.data else _world_source(settings)
 
 
 def sample(examples: Sequence[Any], limit: int) -> Sequence[Any]:
@@ -56,12 +80,16 @@ def sample(examples: Sequence[Any], limit: int) -> Sequence[Any]:
 
 
 def find_regions(
-    settings: Settings, examples: Sequence[ImageExample], folder: str | Path, device: str
+    settings: Settings,
+    examples: Sequence[ImageExample],
+    folder: str | Path,
+    device: str,
+    scored: bool = True,
 ) -> RegionTable:
     image_ids = {example.image_id for example in examples}
     if settings.features:
         return regions_from_files(settings.features, image_ids)
-    return regions_from_photos(folder, image_ids, settings.trunk, device)
+    return regions_from_photos(folder, image_ids, settings.trunk, device, scored)
 
 
 def _world_source(settings: Settings) -> Source:
@@ -74,7 +102,7 @@ def _world_source(settings: Settings) -> Source:
     train, validation = world.train, None
     if settings.keep_best:
         train, held = hold_out(train, settings.validation, seed=0)
-        validation = HeldOut("held-out training questions", held, regions)
+        validation = HeldOut(_HELD_OUT, held, regions)
     tests = {
         role: HeldOut(name, sample(examples, settings.test_limit), regions)
         for role, name, examples in (
@@ -87,59 +115,71 @@ def _world_source(settings: Settings) -> Source:
     return Source(name, digest, sample(train, settings.limit), tests, regions, validation)
 
 
-def _file_key(settings: Settings, device: str) -> str:
-    paths = [Path(path) for name in _FILES for path in getattr(settings, name)]
+def _file_key(settings: Settings, device: str, files: Files) -> tuple[str, Files]:
+    paths = [Path(path) for name in FILE_LISTS for path in getattr(settings, name)]
     written = [(path.resolve(), path.stat().st_mtime_ns) for path in paths if path.exists()]
-    chosen = [getattr(settings, name) for name in (*_FILES, *_CHOICES, "validation", "keep_best")]
-    return fingerprint(chosen, written, device)
+    names = (*FILE_LISTS, *_CHOICES, "validation", "keep_best", "presence")
+    return fingerprint([getattr(settings, name) for name in names], written, device), files
 
 
 @cached(LRUCache(2), key=_file_key, condition=threading.Condition())
-def _file_source(settings: Settings, device: str) -> Source:
-    data = _read(settings, settings.data, settings.annotations)
-    files = {
-        role: _read(settings, paths)
-        for role, paths in zip(
-            ("id", "ood", "transfer"),
-            (settings.test, settings.test_ood, settings.transfer),
-            strict=True,
-        )
-        if paths
-    }
+def _file_source(settings: Settings, device: str, files: Files) -> Source:
+    data = _read(files, settings, settings.data, settings.annotations)
+    roles = {"id": settings.test, "ood": settings.test_ood, "transfer": settings.transfer}
+    given = {role: _read(files, settings, paths) for role, paths in roles.items() if paths}
     notes = [
-        f"{one.name}: {line}" for one in (data, *files.values()) for line in one.report.lines()
+        f"{one.name}: {line}" for one in (data, *given.values()) for line in one.report.lines()
     ]
     held: list[Any] = []
     train = data.examples
-    if settings.keep_best or not settings.test:
+    if not settings.test or (settings.keep_best and not settings.validation_data):
         train, held = hold_out(train, settings.validation, seed=0)
-    if settings.keep_best and not held:
-        raise UserError("--keep-best needs validation data. Raise --validation, or add questions.")
-    sets = {"id": ("held-out training questions", held)} if held else {}
-    sets |= {role: (one.name, list(one.examples)) for role, one in files.items()}
+    sets = {"id": (_HELD_OUT, held)} if held else {}
+    sets |= {role: (one.name, list(one.examples)) for role, one in given.items()}
     sets = {role: (name, list(sample(e, settings.test_limit))) for role, (name, e) in sets.items()}
+    validation = HeldOut(_HELD_OUT, held)
+    if settings.validation_data:
+        own = _read(files, settings, settings.validation_data)
+        validation = HeldOut(own.name, own.examples)
+    if settings.keep_best and not validation.examples:
+        raise UserError("--keep-best needs validation data. Raise --validation, or add questions.")
 
     regions = None
     if settings.task == "text":
         train = sample(text_split(train, settings.train_split), settings.limit)
         if not train:
             raise UserError(f"{data.name} has no question in the split {settings.train_split}.")
-        held = text_split(held, settings.train_split) or held
+        alike = text_split(validation.examples, settings.train_split)
+        validation = replace(validation, examples=alike or validation.examples)
         tests = {role: HeldOut(name, examples) for role, (name, examples) in sets.items()}
         if "id" in tests:
             tests = tests | _by_position(tests["id"], settings.train_split, "ood" in tests)
     else:
         train = sample(train, settings.limit)
         folder = settings.images or Path(settings.data[0]).parent
-        regions = find_regions(settings, [*train, *held], folder, device)
+        regions = files.regions(settings, train, folder, device, scored=False)
+        if settings.presence and is_detector(settings.trunk):
+            photos = [example.image_id for example in train]
+            added = presence_questions(settings.trunk, regions, photos, settings.presence)
+            train = [*train, *added]
+            notes.append(f"Added {len(added):,} presence questions, model-labelled by the detector")
+
+        def with_regions(held: HeldOut, folder: str | Path) -> HeldOut:
+            if not held.examples:
+                return held
+            return replace(
+                held, regions=files.regions(settings, held.examples, folder, device, True)
+            )
+
         folders = {"transfer": settings.transfer_images or folder}
         tests = {
-            role: HeldOut(name, e, find_regions(settings, e, folders.get(role, folder), device))
-            for role, (name, e) in sets.items()
+            role: with_regions(HeldOut(*own), folders.get(role, folder))
+            for role, own in sets.items()
         }
-    validation = HeldOut("held-out training questions", held, regions) if held else None
+        validation = with_regions(validation, folder)
     tests = {role: test for role, test in tests.items() if test.examples}
-    return Source(data.name, data.digest, train, tests, regions, validation, notes)
+    checked_on = validation if validation.examples else None
+    return Source(data.name, data.digest, train, tests, regions, checked_on, notes)
 
 
 def _by_position(test: HeldOut, split: str, has_ood: bool) -> dict[str, HeldOut]:
@@ -157,8 +197,10 @@ def _by_position(test: HeldOut, split: str, has_ood: bool) -> dict[str, HeldOut]
     }
 
 
-def _read(settings: Settings, paths: Sequence[str], annotations: Sequence[str] = ()) -> Dataset:
-    dataset = read_dataset(paths, annotations)
+def _read(
+    files: Files, settings: Settings, paths: Sequence[str], annotations: Sequence[str] = ()
+) -> Dataset:
+    dataset = files.dataset(paths, annotations)
     if dataset.task != settings.task:
         raise UserError(
             f"{dataset.name} holds {dataset.task} questions. Use --task {dataset.task}."

@@ -5,6 +5,7 @@ from PIL import Image
 
 from alo.data.examples import Regions
 
+FEATURES_VERSION = 2
 ROWS, COLUMNS = 2, 3
 CELL = 64  # pixels along a cell's side
 _OUTLINE = 6  # a cell's outline is kept at this many points a side
@@ -20,6 +21,10 @@ BOXES = np.array(
     ],
     dtype=np.float32,
 )
+
+
+def extract(trunk_name: str, photo: Image.Image, device: str = "cpu") -> Regions:
+    return pixel_regions(photo)
 
 
 def pixel_regions(photo: Image.Image) -> Regions:

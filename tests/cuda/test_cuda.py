@@ -8,10 +8,15 @@ import pytest
 import torch
 
 from alo.checkpoints.loading import load_model
+from alo.features.region_store import RegionTable
+from alo.features.regions import photo_regions
 from alo.features.trunks import TEXT_TRUNK
 from alo.inference.text import window_logits
+from alo.registry import BACKBONES, METHODS
 from alo.training.scoring import score_tests
+from alo.training.sources import HeldOut, Source
 from tests.small_runs import column, small, start, train, weights
+from tests.tiny_trunks import DETECTOR, WORDS, drawn
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -120,3 +125,57 @@ def test_windows_that_share_a_row_do_not_see_each_other(tmp_path):
 
     for on_cuda, on_cpu in zip(packed, alone, strict=True):
         assert on_cuda == pytest.approx(on_cpu, abs=0.05)
+
+
+def test_scores_are_taken_without_tf32():
+    run = train(on_gpu("butd"))
+    seen = []
+    run.evaluate(on_progress=lambda _: seen.append(torch.get_float32_matmul_precision()))
+
+    assert set(seen) == {"highest"}
+    assert torch.get_float32_matmul_precision() == "high"
+
+
+@pytest.fixture
+def grounded(tiny_trunks, monkeypatch):
+    """Trains on a detector's regions, which is done from a CUDA graph."""
+    monkeypatch.setenv("ALO_TRUNKS", str(tiny_trunks))
+    made = drawn("train", 24)
+    regions = {one.image_id: photo_regions(DETECTOR, photo).features for one, photo in made}
+    examples, table = [one for one, _ in made], RegionTable.in_memory(regions)
+
+    def run(out=None, stop_after=None, **changes):
+        trunks = {"trunk": DETECTOR, "question_trunk": WORDS, "device": GPU, "arm": "alo"}
+        source = Source("drawn", "0", examples, {"id": HeldOut("drawn", examples, table)}, table)
+        made = start(small("image", **trunks | changes), out, source=source, resume=bool(out))
+        list(islice(made.steps(), stop_after))
+        made.save()
+        return made
+
+    return run
+
+
+@pytest.mark.parametrize("method", METHODS["image"])
+@pytest.mark.parametrize("backbone", BACKBONES)
+def test_a_replayed_graph_trains_as_the_network_itself_does(
+    grounded, monkeypatch, backbone, method
+):
+    design = {"backbone": backbone, "method": method, "dropout": 0, "optimiser": "sgd"}
+    replayed = grounded(**design)
+    monkeypatch.setattr("alo.training.loop.replayed", lambda *_: False)
+    direct = grounded(**design)
+
+    assert replayed._loop._graph
+    for name in ("loss", "grad_norm", "branch_loss"):
+        assert column(replayed, name) == pytest.approx(column(direct, name), rel=0.01)
+    assert replayed.finish()["metrics"]["id"]["count"] == 24
+
+
+def test_a_replayed_graph_draws_new_dropout_and_resumes_bit_for_bit(grounded, tmp_path):
+    grounded(tmp_path / "run", stop_after=3)
+    resumed, unbroken = grounded(tmp_path / "run"), grounded()
+    still = grounded(rate=1e-12, batch=24, dropout=0.9)
+
+    assert resumed.records == unbroken.records
+    assert torch.equal(weights(resumed), weights(unbroken))
+    assert len({round(norm, 4) for norm in column(still, "grad_norm")}) > 4

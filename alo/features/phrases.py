@@ -1,0 +1,83 @@
+"""Words as the detector understands them: unit vectors that any region can be scored against."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import chain
+
+import numpy as np
+import torch
+from cachetools import LRUCache
+from torch.nn import functional as F
+from tqdm import tqdm
+
+from alo.features.row_store import RowStore
+from alo.features.tokens import load_tokenizer
+from alo.features.trunks import is_detector, load_trunk, trunk_fingerprint
+
+FEATURES_VERSION = 1
+ANY_PHRASE = "object"
+_PROMPT = "a photo of a"
+_MAX_TOKENS = 10  # of a phrase: the detector reads 16, with the prompt and the two marks
+_AT_ONCE = 64
+
+_recent: LRUCache[tuple[str, str], np.ndarray] = LRUCache(8192)
+_recent_lock = threading.Lock()
+
+
+def phrase_vectors(trunk: str, phrases: Sequence[str], device: str = "cpu") -> np.ndarray:
+    """(P, width) at half precision. For a visitor's words, so nothing is written to disk."""
+    with _recent_lock:
+        known = {one: _recent[trunk, one] for one in phrases if (trunk, one) in _recent}
+    if missing := [one for one in dict.fromkeys(phrases) if one not in known]:
+        known |= zip(missing, _embed(trunk, missing, device), strict=True)
+        with _recent_lock:
+            _recent.update({(trunk, one): known[one] for one in missing})
+    return np.stack([known[one] for one in phrases])
+
+
+def stored_phrase_vectors(trunk: str, phrases: Sequence[str], device: str = "cpu") -> np.ndarray:
+    """The same for a data set's words, through the feature cache."""
+    with closing(phrase_store(trunk)) as store:
+        missing = sorted(one for one in set(phrases) if not store.has(one))
+        for first in tqdm(range(0, len(missing), 4 * _AT_ONCE), "Reading words", delay=2):
+            chunk = [one for one in missing[first : first + 4 * _AT_ONCE] if not store.has(one)]
+            if chunk:
+                store.add(
+                    zip(chunk, _embed(trunk, chunk, device)[:, None], strict=True), len(chunk)
+                )
+        firsts = [store.first_row(one) for one in phrases]
+        return np.asarray(store.rows()[firsts])
+
+
+def phrase_width(trunk: str) -> int:
+    """0 for a trunk that is no detector."""
+    return stored_phrase_vectors(trunk, [ANY_PHRASE]).shape[1] if is_detector(trunk) else 0
+
+
+def phrase_store(trunk: str) -> RowStore:
+    return RowStore("phrases", trunk_fingerprint(trunk), FEATURES_VERSION)
+
+
+def _embed(trunk: str, phrases: Sequence[str], device: str) -> np.ndarray:
+    chunks = (phrases[first : first + _AT_ONCE] for first in range(0, len(phrases), _AT_ONCE))
+    return np.concatenate([_embed_together(trunk, chunk, device) for chunk in chunks])
+
+
+@torch.inference_mode()
+def _embed_together(trunk: str, phrases: Sequence[str], device: str) -> np.ndarray:
+    """The encoder is causal, so all phrases can follow one copy of the prompt in one row."""
+    detector, tokenizer = load_trunk(trunk, device).owlvit, load_tokenizer(trunk)
+    *prompt, end = tokenizer.encode(_PROMPT).ids
+    words = (tokenizer.encode(one, add_special_tokens=False).ids for one in phrases)
+    pieces = [prompt, *([*ids[:_MAX_TOKENS], end] for ids in words)]
+    lengths = torch.tensor([len(piece) for piece in pieces])
+    owner = torch.arange(len(pieces)).repeat_interleave(lengths)
+    sees = ((owner[:, None] == owner) | (owner == 0)).tril()
+    mask = torch.zeros(sees.shape).masked_fill(~sees, -torch.inf)[None, None].to(device)
+    ids, positions = torch.tensor(list(chain(*pieces))), sees.sum(1) - 1
+    states = detector.text_model.embeddings(ids[None].to(device), positions[None].to(device))
+    for layer in detector.text_model.encoder.layers:
+        states = layer(states, mask)
+    ends = detector.text_model.final_layer_norm(states[0, lengths.cumsum(0)[1:] - 1])
+    return F.normalize(detector.text_projection(ends), dim=1).half().cpu().numpy()

@@ -1,0 +1,64 @@
+"""Half-precision rows by key, in the feature cache. Several processes may add to one store."""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from alo.errors import UserError
+from alo.features.cache_limit import cache_entry
+from alo.storage import fingerprint
+
+FORMAT_VERSION = 1
+
+
+class RowStore:
+    """Rows are appended to one file. They count once the index has committed them."""
+
+    def __init__(self, kind: str, *owner: object) -> None:
+        folder = cache_entry(f"{kind}-{fingerprint(FORMAT_VERSION, owner)}")
+        self._rows = folder / "rows"
+        self._rows.touch()
+        self._index = sqlite3.connect(folder / "index", timeout=600)
+        self._index.execute(
+            "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
+        )
+
+    def close(self) -> None:
+        self._index.close()
+
+    def has(self, key: str) -> bool:
+        return bool(self._index.execute("SELECT 1 FROM photo WHERE key = ?", (key,)).fetchall())
+
+    def first_row(self, key: str) -> int:
+        return self._index.execute("SELECT first FROM photo WHERE key = ?", (key,)).fetchall()[0][0]
+
+    def places(self) -> dict[str, tuple[int, int]]:
+        return {
+            row[0]: row[1:] for row in self._index.execute("SELECT key, first, count FROM photo")
+        }
+
+    def add(self, entries: Iterator[tuple[str, np.ndarray]], at_once: int = 16) -> None:
+        while chunk := list(islice(entries, at_once)):
+            with self._index, self._rows.open("r+b") as file:
+                self._index.execute("BEGIN IMMEDIATE")
+                end, width = self._shape()
+                file.seek(end * width * 2)
+                for key, rows in chunk:
+                    width = width or rows.shape[1]
+                    if rows.shape[1] != width:
+                        raise UserError(f"The regions of photo {key} are not {width} wide.")
+                    if not self.has(key):
+                        file.write(rows.astype(np.float16).tobytes())
+                        entry = (key, end, len(rows), width)
+                        self._index.execute("INSERT INTO photo VALUES (?, ?, ?, ?)", entry)
+                        end += len(rows)
+
+    def rows(self) -> np.ndarray:
+        return np.memmap(self._rows, np.float16, "r", shape=self._shape())
+
+    def _shape(self) -> tuple[int, int]:
+        last = "SELECT first + count, width FROM photo ORDER BY rowid DESC LIMIT 1"
+        rows = self._index.execute(last).fetchall()
+        return rows[0] if rows else (0, 0)

@@ -1,0 +1,1 @@
+"""Train on a borrowed machine with no network: pack here, run there, collect here."""
