@@ -49,10 +49,12 @@ class Comparison:
             about = {"task": "image", "photo": photo}
             scale = np.tile(np.divide(size, self.subject.size), 2)
             for column in columns:
-                column["regions"] = [
-                    region | {"box": (scale * region["box"]).round().astype(int).tolist()}
-                    for region in column.get("regions", ())
-                ]
+                column.setdefault("regions", [])
+                for key in column.keys() & {"regions", "other_regions"}:
+                    column[key] = [
+                        region | {"box": (scale * region["box"]).round().astype(int).tolist()}
+                        for region in column[key]
+                    ]
         question = {"question": self.question, "columns": columns}
         return {"format_version": FORMAT_VERSION} | about | question
 

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from alo.errors import UserError
-from alo.features.trunks import PHOTO_TRUNK, QUESTION_TRUNK, TEXT_TRUNK
+from alo.features.trunks import PATCH_TRUNK, PHOTO_TRUNK, QUESTION_TRUNK, TEXT_TRUNK
 from alo.settings import REGION_FILE, Settings, flag
 from alo.worlds.presets import WORLD_PRESETS
 
 SETTINGS_VERSION = 1
+PATCH_PRESET = "image-dinov2"  # what `image` means in grids and tables of format version 1
+_DESIGN = ("method", "backbone")
 
 _PAPER_VQA: dict[str, Any] = {
     "task": "image",
@@ -44,6 +46,25 @@ _PAPER_VQA: dict[str, Any] = {
     "answers": 3000,
 }
 
+_IMAGE: dict[str, Any] = {
+    "task": "image",
+    "train_split": "natural",
+    "question_trunk": QUESTION_TRUNK,
+    "timing": "late",
+    "batch": 256,
+    "rate": 2e-3,
+    "warmup": 0.1,
+    "dropout": 0.2,
+    "question_tokens": 32,
+    "width": 192,
+    "classifier_width": 192,
+    "branch_width": 96,
+    "block_width": 192,
+    "block_chunks": 8,
+    "answers": 500,
+    "standardise": True,
+}
+
 PRESETS: dict[str, dict[str, Any]] = {
     "text": {
         "task": "text",
@@ -55,28 +76,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "rate": 1.5e-3,
         "warmup": 0.1,
     },
-    "image": {
-        "task": "image",
-        "train_split": "natural",
-        "trunk": PHOTO_TRUNK,
-        "question_trunk": QUESTION_TRUNK,
-        "timing": "late",
-        "epochs": 12,
-        "batch": 256,
-        "rate": 2e-3,
-        "warmup": 0.1,
-        "dropout": 0.2,
-        "question_tokens": 32,
-        "width": 192,
-        "classifier_width": 192,
-        "branch_width": 96,
-        "block_width": 192,
-        "block_chunks": 8,
-        "answers": 500,
-        "standardise": True,
-        "grounding": True,
-        "presence": 4750,
-    },
+    "image": _IMAGE | {"trunk": PHOTO_TRUNK, "grounding": True, "epochs": 6},
+    PATCH_PRESET: _IMAGE | {"trunk": PATCH_TRUNK, "epochs": 12},
     "paper-text": {
         "task": "text",
         "trunk": "google-bert/bert-base-uncased",
@@ -96,6 +97,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     **WORLD_PRESETS,
 }
 
+# What a method needs beyond its preset, by (preset, method) or (preset, method, backbone).
+# Each was chosen on validation data, with baselines alone.
+METHOD_DEFAULTS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("world-image", "bias-product"): {"smoothing": 0.5},
+}
+
 
 def make_settings(preset: str | None = None, **changes: Any) -> Settings:
     """A preset with changes. The default is the task's recipe, or its world without `data`."""
@@ -106,7 +113,9 @@ def make_settings(preset: str | None = None, **changes: Any) -> Settings:
         preset = task if changes.get("data") else f"world-{task}"
     if not isinstance(preset, str) or preset not in PRESETS:
         raise UserError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
-    values = PRESETS[preset] | changes
+    method, backbone = (str(changes.get(one, getattr(Settings, one))) for one in _DESIGN)
+    values = PRESETS[preset] | METHOD_DEFAULTS.get((preset, method), {})
+    values |= METHOD_DEFAULTS.get((preset, method, backbone), {}) | changes
     if values["task"] != PRESETS[preset]["task"]:
         raise UserError(f"The preset {preset} is not for --task {values['task']}.")
     if "epochs" in changes and "steps" not in changes:
@@ -131,7 +140,10 @@ def read_settings_file(path: str | Path) -> dict[str, Any]:
     if values.pop("format_version", SETTINGS_VERSION) != SETTINGS_VERSION:
         raise UserError(f"{path.name} has a newer format. Upgrade ALO Lab.")
     if isinstance(values.get("settings"), dict):
-        values = values["settings"]
+        # A setting that is newer than the run was at its default, whatever the preset says.
+        values = (
+            Settings().to_dict() | values["settings"] if "shape" in values else values["settings"]
+        )
     return as_meant({name.strip().lower().replace("-", "_"): v for name, v in values.items()})
 
 
@@ -152,13 +164,15 @@ def as_meant(written: Mapping[str, Any]) -> dict[str, Any]:
 
 def train_command(settings: Settings, out: str) -> str:
     """The shortest `alo train` command line, over all presets, that gives these settings."""
-    default = settings.task if settings.data else f"world-{settings.task}"
+    # The preset for real photos is always named, as commands that name none once meant another.
+    default = {"text": "text"}.get(settings.task) if settings.data else f"world-{settings.task}"
+    design = {name: getattr(settings, name) for name in _DESIGN}
     commands = []
     for preset, values in PRESETS.items():
         if values["task"] != settings.task:
             continue
         words = ["--task", settings.task, *(["--preset", preset] if preset != default else [])]
-        base = make_settings(preset)
+        base = make_settings(preset, **design).but(method="plain", backbone=Settings.backbone)
         if settings.epochs != base.epochs:
             base = base.but(steps=0)  # as --epochs alone would leave it
         for name, value in vars(settings).items():
@@ -166,6 +180,13 @@ def train_command(settings: Settings, out: str) -> str:
                 words += _flag_words(name, value)
         commands.append(words)
     return shlex.join(["python", "-m", "alo", "train", *min(commands, key=len), "--out", out])
+
+
+def with_its_preset(command: str) -> str:
+    """A stored `train_command`, as it would be written now."""
+    if " --task image " in command and " --data " in command and " --preset " not in command:
+        return command.replace(" --task image ", f" --task image --preset {PATCH_PRESET} ", 1)
+    return command
 
 
 def _flag_words(name: str, value: Any) -> list[str]:

@@ -15,13 +15,12 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from alo.data.photos import check_photo_header, open_photo
+from alo.data.photos import MAX_SIDE as MAX_SIDE
+from alo.data.photos import check_photo_header, open_photo, working_copy
 from alo.errors import UserError
 from alo.examples import example_photos
 
 from . import limits
-
-MAX_SIDE = 1600  # far more than the models or a slide can use
 
 _sizes: dict[str, tuple[int, int]] = {}  # of each stored photo as it came, oldest first
 _lock = threading.Lock()
@@ -45,7 +44,7 @@ def opened(upload: str | BinaryIO) -> Iterator[Image.Image]:
 
 def keep(photo: Image.Image) -> str:
     """Store an upright RGB photo, and return its key."""
-    copy = _working_copy(photo)
+    copy = working_copy(photo)
     key = hashlib.sha256(f"{photo.size}".encode() + copy.tobytes()).hexdigest()[:32]
     with _lock:
         if _sizes.pop(key, None) is None:
@@ -61,19 +60,11 @@ def keep(photo: Image.Image) -> str:
 def fetch(key: str) -> Photo:
     if example := example_photos().get(key):
         image = open_photo(example.path)
-        return Photo(_working_copy(image), image.size, example.credit)
+        return Photo(working_copy(image), image.size, example.credit)
     with _lock:
         if key not in _sizes:
             raise UserError("The server no longer holds that photo. Upload it again.")
         return Photo(open_photo(_path(key)), _sizes[key])
-
-
-def _working_copy(photo: Image.Image) -> Image.Image:
-    scale = min(1.0, MAX_SIDE / max(photo.size))
-    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
-    copy = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
-    copy.info = {}
-    return copy
 
 
 @cache

@@ -98,8 +98,8 @@ def time_photos(table: Table) -> None:
         PHOTO_ROUNDS,
     )
     first = seconds["first"]
-    table.faster("Both photo columns, new photo", first, "BLIP, twice", seconds["peer"], 10)
-    table.faster("Another question on that photo", seconds["next"], "Our first question", first, 5)
+    table.faster("Both photo columns, new photo", first, "BLIP, twice", seconds["peer"], 8)
+    table.faster("Another question on that photo", seconds["next"], "Our first question", first, 10)
 
 
 def main() -> int:

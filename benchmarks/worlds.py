@@ -24,6 +24,7 @@ from alo.training.run import Run
 from alo.worlds.presets import DEBIASING
 
 SEEDS = (1, 2, 3, 4, 5)
+WON_BACK = {"text": (1 / 3, "a third"), "image": (2 / 3, "two thirds")}
 
 
 def measure(settings: Settings) -> dict[str, Any]:
@@ -45,12 +46,15 @@ def targets(fair: dict, plain: dict, debiased: dict) -> dict[str, bool]:
     gap = fmean(plain["id"]) - fmean(plain["ood"])
     fair_id, fair_ood = fmean(fair["id"]), fmean(fair["ood"])
     fair_gap, fair_score = abs(fair_id - fair_ood), min(fair_id, fair_ood)
+    cost = fmean(plain["id"]) - fmean(debiased["id"])
+    share, in_words = WON_BACK[Settings(**plain["recipe"]).task]
     won = (fmean(debiased["ood"]) - fmean(plain["ood"])) / max(gap, 1e-9)
     return {
         f"gap at high bias {gap:.1f}, at least 30": gap >= 30,
         f"gap with no bias {fair_gap:.1f}, under 5": fair_gap < 5,
         f"score with no bias {fair_score:.1f}, over 90": fair_score > 90,
-        f"{debiased['recipe']['method']} wins back {won:.0%}, at least a third": won >= 1 / 3,
+        f"{debiased['recipe']['method']} wins back {won:.0%}, at least {in_words}": won >= share,
+        f"it costs {cost:.1f} on ID, under 5": cost < 5,
     }
 
 
@@ -67,7 +71,7 @@ def main() -> int:
         usual = make_settings(task=task)
         fair = measure(usual.but(bias=0))
         methods = METHODS[task] if args.every_method else ("plain", DEBIASING[task])
-        biased = {method: measure(usual.but(method=method)) for method in methods}
+        biased = {method: measure(make_settings(task=task, method=method)) for method in methods}
         rows += [fair, *biased.values()]
         reached = targets(fair, biased["plain"], biased[DEBIASING[task]])
         met |= {f"{task}: {words}": ok for words, ok in reached.items()}

@@ -125,7 +125,10 @@ def _show_models(models: list[dict[str, Any]]) -> str:
 
 def _show_answers(result: dict[str, Any]) -> str:
     lines = [f"{a['probability']:6.1%}  {a['text'] or '(no answer)'}" for a in result["answers"]]
-    lines += [f"{r['weight']:6.1%}  region {r['box']}" for r in result.get("regions", ())]
+    lines += [
+        f"{r['weight']:6.1%}  {r.get('name', 'region')} {r['box']}"
+        for r in result.get("regions", ())
+    ]
     return "\n".join(lines)
 
 

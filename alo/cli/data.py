@@ -1,4 +1,4 @@
-"""`download`, `inspect`, `split` and `score`: the commands that need data but no model."""
+"""`download`, `subsets`, `inspect`, `split` and `score`: the commands that need no model."""
 
 import argparse
 from pathlib import Path
@@ -18,6 +18,15 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     download.add_argument("--out", type=Path, metavar="DIR", help="default: data/DATASET")
     download.add_argument("--mirror", metavar="URL", help="a folder with the same file names")
     download.set_defaults(run=_download, show=_show_download)
+
+    subsets = commands.add_parser("subsets", help="build the shipped grids' files from downloads")
+    add = subsets.add_argument
+    add("--downloads", type=Path, default=Path("data"), metavar="DIR", help="default: data")
+    add("--out", type=Path, default=Path("data"), metavar="DIR", help="default: data")
+    add(
+        "--photos", type=int, metavar="N", help="of VQA; default: as many as the shipped models had"
+    )
+    subsets.set_defaults(run=_subsets, show=_show_subsets)
 
     inspect = commands.add_parser("inspect", help="show what a data file holds, and its biases")
     _add_data_flags(inspect)
@@ -83,6 +92,25 @@ def _show_download(result: dict[str, Any]) -> str:
         listed = result["datasets"].items()
         return "\n".join(f"{name:<13} {', '.join(files)}" for name, files in listed)
     return "\n".join(result["files"])
+
+
+def _subsets(args: argparse.Namespace) -> dict[str, Any]:
+    from alo.data.subsets import PHOTOS, build_subsets
+
+    result = build_subsets(args.downloads, args.out, PHOTOS if args.photos is None else args.photos)
+    if not (result["files"] or result["kept"]):
+        raise UserError(f"{args.downloads} holds no download. Start with `alo download squad`.")
+    return result
+
+
+def _show_subsets(result: dict[str, Any]) -> str:
+    lines = [f"{count:>9,}  {path}" for path, count in result["files"].items()]
+    lines += [f"{name} is there already." for name in result["kept"]]
+    lines += [
+        f"{name} needs {' and '.join(f'`alo download {one}`' for one in needs)}."
+        for name, needs in result["lacking"].items()
+    ]
+    return "\n".join(lines)
 
 
 def _inspect(args: argparse.Namespace) -> dict[str, Any]:

@@ -19,6 +19,8 @@ _MRQA = "https://s3.us-east-2.amazonaws.com/mrqa/release/v2"
 _VQA = "http://visualqa.org/data/mscoco/vqa"
 _VQA_CP = "https://computing.ece.vt.edu/~aish/vqacp"
 _COCO = "http://images.cocodataset.org/zips"
+_COCO_LABELS = "http://images.cocodataset.org/annotations"
+_COCO_QA = "http://www.cs.toronto.edu/~mren/imageqa/data/cocoqa"
 _GQA = "https://nlp.stanford.edu/data/gqa"
 _GQA_OOD = "https://raw.githubusercontent.com/gqa-ood/GQA-OOD/master/data"
 _BOTTOM_UP = "https://imagecaption.blob.core.windows.net/imagecaption"
@@ -39,8 +41,11 @@ DATASETS: dict[str, dict[str, str]] = {
     "vqa-cp-v1": _under(_VQA_CP, "vqacp_v1_{}_{}.json", "train test", "questions annotations"),
     "vqa-cp-v2": _under(_VQA_CP, "vqacp_v2_{}_{}.json", "train test", "questions annotations"),
     "coco-photos": _under(_COCO, "{}2014.zip", "train val"),
+    "coco-objects": _under(_COCO_LABELS, "annotations_trainval2014.zip"),
+    "cocoqa": _under(_COCO_QA, "cocoqa-2015-05-17.zip"),
     "bottom-up": _under(_BOTTOM_UP, "trainval_36.zip"),
     "gqa": _under(_GQA, "questions1.2.zip"),
+    "gqa-photos": _under(_GQA, "images.zip"),
     "gqa-features": _under(_GQA, "objectFeatures.zip"),
     "gqa-ood": _under(_GQA_OOD, "ood_{}_{}.json", "val testdev", "all head tail"),
 }

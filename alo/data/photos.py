@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from alo.errors import UserError
 
 MAX_PIXELS = 64_000_000
+MAX_SIDE = 1600  # far more than the models or a slide can use
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 _NO_PHOTO = "That file is not a photo. Use a JPEG, PNG, WebP, HEIC, GIF or TIFF file."
 _DAMAGED = "That photo is damaged or cut short. Save or copy it again."
@@ -95,6 +96,15 @@ def upright_rgb(photo: Image.Image) -> Image.Image:
         photo = photo.transpose(turn)
     photo.info = {}
     return photo
+
+
+def working_copy(photo: Image.Image) -> Image.Image:
+    """All that the page keeps of a photo. Models start from it too, so both see the same pixels."""
+    scale = min(1.0, MAX_SIDE / max(photo.size))
+    size = (max(1, round(photo.width * scale)), max(1, round(photo.height * scale)))
+    copy = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    copy.info = {}
+    return copy
 
 
 def _eight_bit_grey(photo: Image.Image) -> Image.Image:

@@ -35,6 +35,11 @@ class Bias:
     def gap(self) -> float:
         return self.id.mean - self.ood.mean
 
+    @property
+    def best_on_both(self) -> Recovery:
+        """The method whose worse score is highest. Turning the prior over cannot win this."""
+        return max(self.recoveries, key=lambda one: min(one.id.series.mean, one.ood.series.mean))
+
 
 def biases(results: Results, task: str) -> list[Bias]:
     """One for each backbone and biased training set that has both an ID and an OOD test."""

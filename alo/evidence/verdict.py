@@ -122,6 +122,14 @@ def _best_recovery(bias: Bias) -> str:
             f", but it mostly turns the prior upside down: {best.flipped_share:.0%} of that gain "
             "can be had by answering against the prior, with no network"
         )
+    elif best.flipped_share is not None:
+        clause += f", and a flipped prior would give {best.flipped_share:.0%} of that gain"
+    if (repair := bias.best_on_both) is not best and repair.ood.effect.sign > 0:
+        name = wording.name(wording.METHODS, repair.ood.series.setup.method)
+        scores = f"{repair.id.series.mean:.1f} ID and {repair.ood.series.mean:.1f} OOD"
+        clause += f"; {name} does best on both, with {scores}"
+        if repair.flipped_share is not None:
+            clause += f", and a flipped prior would give {repair.flipped_share:.0%} of its gain"
     return clause
 
 

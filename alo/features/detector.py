@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from alo.data.examples import Regions
+from alo.data.photos import working_copy
 from alo.features.colours import HUES, colour_bins
 from alo.features.object_names import OBJECT_NAMES
 from alo.features.phrases import stored_phrase_vectors
@@ -35,7 +36,7 @@ def extract(
     trunk_name: str, photo: Image.Image, device: str = "cpu", quick: bool = False
 ) -> Regions:
     """The boxes that best fit an object name, best first. `quick` multiplies in bfloat16."""
-    square = photo.resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3)
+    square = working_copy(photo).resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3)
     found, boxes = _detect(trunk_name, square, device, quick)
     scores, names = phrase_scores(found, name_vectors(trunk_name)).max(1)
     kept = _suppress(boxes, scores.numpy())

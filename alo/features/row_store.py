@@ -24,6 +24,7 @@ class RowStore:
         self._index.execute(
             "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
         )
+        self._forget_lost_rows()
 
     def close(self) -> None:
         self._index.close()
@@ -57,6 +58,15 @@ class RowStore:
 
     def rows(self) -> np.ndarray:
         return np.memmap(self._rows, np.float16, "r", shape=self._shape())
+
+    def _forget_lost_rows(self) -> None:
+        """A file that was cut short, or deleted, is filled again. Rows precede their entries."""
+        end, width = self._shape()
+        if end * width * 2 > self._rows.stat().st_size:
+            with self._index:
+                self._index.execute("BEGIN IMMEDIATE")
+                lost = "DELETE FROM photo WHERE (first + count) * width * 2 > ?"
+                self._index.execute(lost, (self._rows.stat().st_size,))
 
     def _shape(self) -> tuple[int, int]:
         last = "SELECT first + count, width FROM photo ORDER BY rowid DESC LIMIT 1"

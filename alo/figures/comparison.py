@@ -12,7 +12,7 @@ from alo.evidence.wording import METRICS
 from alo.figures import labels
 from alo.figures.canvas import TOKEN, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.marks import Sentence, answer_places, mark_passage
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, heaviest, region_shapes
+from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, heaviest, region_shapes, tag_places
 from alo.figures.style import MUTED, RULE, model_colour, text_width
 
 if TYPE_CHECKING:
@@ -144,11 +144,12 @@ def _photo(
                     withStroke(linewidth=4 if shape.rank == 1 else 3, foreground="white")
                 ],
             )
-        tag = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": colour}
-        at = (x + across * shape.anchor[0], _BODY_TOP + down * shape.anchor[1])
-        canvas.write(
-            *at, f"{shape.rank} · {labels.percent(shape.weight)}", 10, ha="center", bbox=tag
-        )
+    tag = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": colour}
+    for shape, place in zip(shapes, tag_places([one.anchor for one in shapes]), strict=True):
+        text = " ".join(filter(None, [f"{shape.rank} ·", shape.name, labels.percent(shape.weight)]))
+        margin = min(text_width(text, 10) / 2 + 4, across / 2)
+        middle = min(max(across * place[0], margin), across - margin)
+        canvas.write(x + middle, _BODY_TOP + down * place[1], text, 10, ha="center", bbox=tag)
 
 
 def _veiled(picture: Image.Image, shapes: Sequence[Shape]) -> Image.Image:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from alo.evidence.wording import BACKBONES, METHODS, name, rank
+from alo.evidence.wording import BACKBONES, METHODS, listed, name, rank
 
 Manifest = Mapping[str, Any]
 
@@ -73,12 +73,20 @@ def full_name(manifest: Manifest) -> str:
 
 
 def method_note(manifest: Manifest) -> str:
+    if (manifest.get("task"), manifest.get("method")) == ("image", "bias-product"):
+        return (
+            "Told in training which answers usually follow the wording, so it need not learn that. "
+            "For photos, this method is our addition to the paper’s set."
+        )
     return _METHOD_NOTES.get(manifest.get("method") or "", "")
 
 
 def data_name(manifest: Manifest) -> str:
     files = str((manifest.get("data") or {}).get("name", "")).split(" + ")
-    return " and ".join(dict.fromkeys(_DATA_SETS.get(file, file) for file in files))
+    names = list(dict.fromkeys(_DATA_SETS.get(file, file) for file in files))
+    if (manifest.get("data") or {}).get("model_labelled"):
+        names.append("a detector’s model-labelled presence questions")
+    return listed(names)
 
 
 def held_out(manifest: Manifest) -> list[HeldOutScore]:

@@ -12,6 +12,7 @@ from PIL import Image
 from torch import Tensor
 
 from alo.data.examples import ImageExample, Regions
+from alo.data.photos import working_copy
 from alo.errors import UserError
 from alo.external.blip import Blip
 from alo.features.image_inputs import ImageInputs, Phrases
@@ -27,7 +28,10 @@ _BATCH = 512
 def ask_image(
     models: Sequence[ImageModel], photo: Image.Image, question: str
 ) -> list[dict[str, Any]]:
-    """For each model, the best three `answers` and `regions`. The photo is upright RGB."""
+    """For each model, the best three `answers` and `regions`, and `other_regions` by weight.
+
+    The photo is upright RGB.
+    """
     return [result for result, _ in look_at(models, photo, question)]
 
 
@@ -48,7 +52,7 @@ def look_at(
 
     def look(model: ImageModel) -> tuple[dict[str, Any], np.ndarray | None]:
         if isinstance(model, Blip):
-            return model.answer(photo, question), None
+            return model.answer(working_copy(photo), question), None
         regions = seen[model.settings.trunk]
         batch = single_batch(model, asked[model.front], regions.features, question)
         return _answer(model, batch, regions, photo.size), regions.grid

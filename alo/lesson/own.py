@@ -1,6 +1,7 @@
 """A step for each of a lecturer's own examples. The twins are asked on the spot."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from alo.errors import MissingTrunkError, UserError
@@ -20,8 +21,9 @@ _SETTINGS = {
 }
 
 
-def own_steps() -> list[Step]:
-    if not (examples := own_examples()):
+def own_steps(with_photos: bool = True) -> list[Step]:
+    """Without photos, it stops before the first, so that no step changes its number later."""
+    if not (examples := list(takewhile(lambda one: with_photos or one.passage, own_examples()))):
         return []
     from alo.lesson.cases import ask_passage, ask_photo
 

@@ -16,6 +16,8 @@ def build_model(settings: Settings, shape: Shape, device: str = "cpu") -> Model:
     """An untrained model in eval mode. Its initial weights depend on the seed alone."""
     if settings.word_trunk != FROM_SCRATCH:
         fetch_trunk(settings.word_trunk)  # a download must not hold the locks
+    if shape.phrase_width:
+        fetch_trunk(settings.trunk)
     # Loading a trunk takes the same two locks, in the same order.
     with LOADING, seeded(settings.seed):
         model = (TextModel if settings.task == "text" else ImageModel)(settings, shape, device)

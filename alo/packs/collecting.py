@@ -10,6 +10,7 @@ from alo.checkpoints.catalog import MANIFEST, read_manifest
 from alo.checkpoints.installing import install_run
 from alo.checkpoints.loading import load_model
 from alo.errors import UserError
+from alo.lesson.cache import COMMAND as LESSON_COMMAND
 from alo.packs.plan import CHECKPOINT, VALIDATION, Job, Plan, validation_sample
 from alo.packs.results import files_of, read_results
 from alo.settings import Settings
@@ -52,9 +53,7 @@ def collect(
     if table and swept and not dry_run:
         _add_rows(plan, swept, table)
     tasks = {pair["task"] for pair in pairs if pair["installed"]}
-    again = ["alo lesson --measure"] * bool(tasks) + [
-        c for t in sorted(tasks) for c in _OUTDATED[t]
-    ]
+    again = [LESSON_COMMAND] * bool(tasks) + [c for t in sorted(tasks) for c in _OUTDATED[t]]
     return {
         "pairs": pairs,
         "sweep_runs": len(swept),

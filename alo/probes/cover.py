@@ -16,13 +16,13 @@ from alo.probes.looking import ask_networks, best_answers, photo_batch, repeated
 def cover_regions(
     models: Sequence[ImageModel], photo: Image.Image, question: str, on_progress: Progress = unheard
 ) -> list[dict[str, Any]]:
-    """`{answers, top, control, controls: {count, changed, hurt_more}}`.
+    """`{answers, regions, top, control, controls: {count, changed, hurt_more}}`.
 
     `top` and `control` are `{regions, answers, probability}`: the indices removed, the best three
     answers then, and the probability left to the first answer. Every set of three other regions
     is tried, and `control` is the one with the median probability. `controls` counts those that
     change the answer, and those that lower its probability at least as far as the top three do.
-    The summary of the whole photo, which the network reads beside the regions, always stays.
+    With DINOv2 regions, the summary of the whole photo always stays.
     """
     on_progress(0, 1)
     return [
@@ -56,6 +56,7 @@ def _cover(
     controls = torch.argsort(left[1:], stable=True) + 1
     return {
         "answers": asked["answers"],
+        "regions": [*asked["regions"], *asked["other_regions"]],
         "top": case(0),
         "control": case(int(controls[len(controls) // 2])),
         "controls": {

@@ -22,8 +22,8 @@ def attribute_regions(
 ) -> list[dict[str, Any]]:
     """`{answer, regions, question, photo_share, weights, convergence}`, for each top answer.
 
-    A region is `{index, box, weight, attribution, share}`, with its box in pixels. With DINOv2
-    regions, the last one is the summary of the whole photo.
+    A region is `{index, box, weight, attribution, share}`, with its box in pixels. A detector's
+    has its `name`. With DINOv2 regions, the last one is the summary of the whole photo.
     `weights` says what `weight` is: BUTD's "attention", or SMRL's share of the "pooling".
     """
     asked = ask_networks(models, photo, question)
@@ -55,17 +55,19 @@ def _attribute(
 
     def score(regions: Tensor, words: Tensor) -> Tensor:
         states = words if trunk is None else trunk(inputs_embeds=words).last_hidden_state
-        seen = repeated(batch, len(words)) | {"regions": regions, "words": states}
+        path = repeated(batch, len(words)) | {"regions": regions, "words": states}
         # Captum wants a gradient for every input, also from a network that was trained blind.
-        return network.look(seen)[0].prediction.log_softmax(1)[:, target] + 0 * regions.sum((1, 2))
+        return network.look(path)[0].prediction.log_softmax(1)[:, target] + 0 * regions.sum((1, 2))
 
     found = integrate(
         score, [features, embedded], [average, blank], MAX_STEPS, on_progress=on_progress
     )
-    boxes = (regions_of(model, photo).boxes * (photo.size * 2)).round().astype(int).tolist()
+    seen = regions_of(model, photo)
+    boxes = (seen.boxes * (photo.size * 2)).round().astype(int).tolist()
     boxes.append([0, 0, *photo.size])  # for the summary of the whole photo, if there is one
     regions = [
         {"index": index, "box": boxes[index], "weight": weights[index], "attribution": value}
+        | ({"name": seen.names[index]} if seen.names else {})
         for index, value in enumerate(found.values[0].tolist())
     ]
     words = by_word(question, whole_words(model.tokenizer, question), found.values[1][1:-1])

@@ -10,12 +10,12 @@ from typing import Any
 
 from alo.errors import UserError
 from alo.evidence.results import AGAINST_PRIOR, MAIN
-from alo.presets import as_meant, make_settings
+from alo.presets import PATCH_PRESET, as_meant, make_settings
 from alo.settings import FILE_LISTS, Settings
 from alo.storage import fingerprint, shipped_folder
 from alo.training.manifest import run_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_RUNS = 10_000
 _FOLDERS = ("images", "transfer_images")
 
@@ -40,7 +40,7 @@ def read_grid(path: Path, data_folder: str = "", **overrides: Any) -> list[Cell]
         grid = _keyed(tomllib.loads(path.read_text("utf-8-sig")), path.name)
     except ValueError as error:
         raise UserError(f"{path.name} is not valid UTF-8 TOML: {error}") from None
-    if grid.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    if (version := grid.pop("format_version", FORMAT_VERSION)) not in (1, FORMAT_VERSION):
         raise UserError(f"{path.name} has a newer format. Upgrade ALO Lab.")
     recipes, blocks = _keyed(grid.pop("recipes", {}), "recipes"), grid.pop("runs", None)
     folder = Path(data_folder or str(grid.get("data_folder", "")))
@@ -52,7 +52,7 @@ def read_grid(path: Path, data_folder: str = "", **overrides: Any) -> list[Cell]
     for number, block in enumerate(blocks, 1):
         try:
             for values in _expand(_keyed(block, "runs"), recipes, MAX_RUNS - len(cells)):
-                cells[_cell(values | overrides, folder)] = None
+                cells[_cell(values | overrides, folder, version)] = None
         except UserError as error:
             raise UserError(f"{path.name}, [[runs]] block {number}: {error}") from None
     return list(cells)
@@ -87,10 +87,13 @@ def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Ite
         yield values | own
 
 
-def _cell(values: dict[str, Any], folder: Path) -> Cell:
+def _cell(values: dict[str, Any], folder: Path, version: int) -> Cell:
     study, rule = str(values.pop("study", MAIN)), values.pop("rule", "")
     values.setdefault("threads", 1)
-    settings = make_settings(**as_meant(values))
+    values = as_meant(values)
+    if version == 1 and values.get("preset", values.get("data") and values.get("task")) == "image":
+        values["preset"] = PATCH_PRESET
+    settings = make_settings(**values)
     if rule and (rule != AGAINST_PRIOR or settings.task != "image" or not settings.test):
         raise UserError(f"The only rule is {AGAINST_PRIOR}, for photos with a test file.")
     own = vars(settings)

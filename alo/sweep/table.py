@@ -10,7 +10,7 @@ from alo.data.tables import column_name, read_table
 from alo.errors import UserError
 from alo.evidence.reading import FORMAT_VERSION
 from alo.evidence.results import BLIND, CLIPPING
-from alo.presets import train_command
+from alo.presets import PATCH_PRESET, train_command, with_its_preset
 from alo.storage import replacing
 from alo.sweep.grid import Cell
 from alo.training.manifest import backbone_name
@@ -70,6 +70,8 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
             raise UserError(
                 f"{path.name}, line {row.line}: the grid has no run with this study and command. "
                 "Remove that run's rows, or name another table."
+                + f" It used the preset that is now {PATCH_PRESET}."
+                * (with_its_preset(row["command"]) != row["command"])
             )
         found[cell].append(row.cells)
     return found
@@ -77,7 +79,7 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
 
 def _identity(study: str, rule: str, command: str) -> tuple[str, str]:
     """What tells cells apart, whichever folder a run was saved in."""
-    recipe = column_name(rule) or command.strip().rpartition(" --out ")[0]
+    recipe = column_name(rule) or with_its_preset(command).strip().rpartition(" --out ")[0]
     return " ".join(study.lower().split()), recipe
 
 

@@ -65,6 +65,7 @@ def make_manifest(run: "Run", metrics: dict[str, Any]) -> dict[str, Any]:
             "name": source.name,
             "hash": source.digest,
             "count": len(source.train),
+            "model_labelled": source.model_labelled,
             "notes": run.notes,
         },
         "trunk": settings.trunk,

@@ -44,6 +44,7 @@ class Source:
     validation: HeldOut | None = None
     notes: Sequence[str] = ()  # what was repaired or skipped
     prepared: dict[Any, Any] = field(default_factory=dict)  # work that runs on this source share
+    model_labelled: int = 0  # how many of the training questions a detector made
 
 
 class Files:
@@ -144,7 +145,7 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
     if settings.keep_best and not validation.examples:
         raise UserError("--keep-best needs validation data. Raise --validation, or add questions.")
 
-    regions = None
+    regions, added = None, []
     if settings.task == "text":
         train = sample(text_split(train, settings.train_split), settings.limit)
         if not train:
@@ -179,7 +180,9 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
         validation = with_regions(validation, folder)
     tests = {role: test for role, test in tests.items() if test.examples}
     checked_on = validation if validation.examples else None
-    return Source(data.name, data.digest, train, tests, regions, checked_on, notes)
+    return Source(
+        data.name, data.digest, train, tests, regions, checked_on, notes, model_labelled=len(added)
+    )
 
 
 def _by_position(test: HeldOut, split: str, has_ood: bool) -> dict[str, HeldOut]:

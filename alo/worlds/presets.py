@@ -42,4 +42,4 @@ WORLD_PRESETS: dict[str, dict[str, Any]] = {
 # Plain SGD needs a far higher rate than Adam and, to learn where to look, far more steps.
 SGD: dict[str, dict[str, Any]] = {"text": {"rate": 0.5}, "image": {"rate": 0.35, "steps": 1000}}
 # The method that each world is measured with.
-DEBIASING = {"text": "learned-mixin", "image": "rubi"}
+DEBIASING = {"text": "learned-mixin", "image": "bias-product"}

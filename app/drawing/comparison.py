@@ -7,6 +7,7 @@ from PIL import Image
 
 from alo.comparison import Column, Comparison
 from alo.evidence.noise import seed_noise
+from alo.evidence.sight import sight_note
 from alo.figures import labels
 from alo.figures.marks import answer_places, mark_passage
 from alo.figures.overlay import heaviest, region_shapes
@@ -15,7 +16,7 @@ from .. import models
 from .bars import draw_bars
 from .card import draw_card
 from .passage import draw_passage
-from .photo import draw_photo, photo_address
+from .photo import draw_all_regions, draw_photo, photo_address
 
 _TERMS = (
     "<b>ID</b> (in-distribution) questions are like the training ones. In <b>OOD</b> "
@@ -46,7 +47,7 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
     notes = [_legend(comparison)]
     if cards:
         on_vqa = any("VQA" in labels.data_name(column.manifest) for column in columns)
-        notes += [_TERMS, _PRIORS if on_vqa else "", _clipping(columns)]
+        notes += [_sight(columns), _TERMS, _PRIORS if on_vqa else "", _clipping(columns)]
     return (
         f'<div class="comparison"><div class="asked" aria-live="polite">'
         f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}</div>"
@@ -71,8 +72,11 @@ def _photo_bodies(photo: Image.Image, columns: Sequence[Column]) -> list[str]:
     address, clear_at = photo_address(photo), heaviest([column.result for column in columns])
     bodies = []
     for column in columns:
-        shapes = region_shapes(column.result.get("regions", ()), column.grid, photo.size, clear_at)
-        bodies.append(draw_bars(column.result["answers"]) + draw_photo(address, photo.size, shapes))
+        regions = [*column.result.get("regions", ()), *column.result.get("other_regions", ())]
+        shapes = region_shapes(regions, column.grid, photo.size, clear_at)
+        measure = "weight" if column.manifest.get("backbone") == "smrl" else "attention"
+        picture = draw_photo(address, photo.size, shapes) + draw_all_regions(shapes, measure)
+        bodies.append(f'{draw_bars(column.result["answers"])}<div class="seen">{picture}</div>')
     return bodies
 
 
@@ -91,11 +95,20 @@ def _card(column: Column) -> str:
 
 def _legend(comparison: Comparison) -> str:
     words = "The clearer a region, the more attention it got." if comparison.has_regions else ""
+    if any(
+        "name" in one for column in comparison.columns for one in column.result.get("regions", ())
+    ):
+        words += " Names are the detector’s best guess."
     if any(column.manifest.get("backbone") == "smrl" for column in comparison.columns):
         words += (
             " SMRL has no attention: its weight is the share of features that a region supplies."
         )
     return f"{words} {escape(comparison.credit)}{'.' * bool(comparison.credit)}".strip()
+
+
+def _sight(columns: Sequence[Column]) -> str:
+    """How often a result like this one makes sense, for the first column that was measured."""
+    return escape(next(filter(None, (sight_note(column.manifest) for column in columns)), ""))
 
 
 def _clipping(columns: Sequence[Column]) -> str:

@@ -9,10 +9,9 @@ from html import escape
 from PIL import Image, ImageOps
 
 from alo.figures.labels import percent
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Point, Shape
+from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, tag_places
 
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
-_TAG_WIDTH, _TAG_HEIGHT = 0.25, 0.12  # about, as shares of a small photo
 
 
 def photo_address(photo: Image.Image, side: int = 900) -> str:
@@ -28,38 +27,39 @@ def photo_address(photo: Image.Image, side: int = 900) -> str:
 
 
 def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Shape]) -> str:
-    """`address` is from `photo_address`, and `shapes` from `alo.figures.overlay`."""
-    places = [f"{one.rank}, {_place(one)}, {percent(one.weight)}" for one in shapes]
-    alternative = "The photo" + f". Heaviest regions: {'; '.join(places)}" * bool(shapes)
-    spread = tag_places([one.anchor for one in shapes])
+    """`address` is from `photo_address`, and `shapes` from `alo.figures.overlay`.
+
+    Any shape after the third is drawn too, but hidden until the visitor asks for all.
+    """
+    top, rest = shapes[:3], shapes[3:]
+    places = [f"{one.rank}, {one.name or _place(one)}, {percent(one.weight)}" for one in top]
+    alternative = "The photo" + f". Heaviest regions: {'; '.join(places)}" * bool(top)
+    spread = tag_places([one.anchor for one in top])
     tags = "".join(
-        f'<span class="region-tag" aria-hidden="true" style="--x:{x:.1%};'
-        f'--y:{y:.1%}"><span class="rank">{one.rank}</span>'
-        f"{escape(percent(one.weight))}</span>"
-        for one, (x, y) in reversed(list(zip(shapes, spread, strict=True)))
+        f'<span class="region-tag" aria-hidden="true" style="--x:{x:.1%};--y:{y:.1%};'
+        f'--letters:{len(one.name)}"><span class="rank">{one.rank}</span>'
+        f"{escape(f'{one.name} {percent(one.weight)}'.strip())}</span>"
+        for one, (x, y) in reversed(list(zip(top, spread, strict=True)))
     )
     return (
         f'<div class="photo" style="--aspect:{size[0] / size[1]:.4f}">'
-        f'<img src="{address}" alt="{escape(alternative)}">{_veil(shapes)}{tags}</div>'
+        f'<img src="{address}" alt="{escape(alternative)}">{_veil(top, rest)}{tags}</div>'
     )
 
 
-def tag_places(anchors: Sequence[Point]) -> list[Point]:
-    """A tag that an earlier one would cover moves up or down to the nearest free line."""
-    placed: list[Point] = []
-    for x, y in anchors:
-        taken = [other_y for other_x, other_y in placed if abs(other_x - x) < _TAG_WIDTH]
-        lines = [y, *(other + side * _TAG_HEIGHT for other in taken for side in (1, -1))]
-        free = [
-            (abs(line - y), line)
-            for line in lines
-            if 0 < line < 1 and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
-        ]
-        placed.append((x, min(free, default=(0, y))[1]))
-    return placed
+def draw_all_regions(shapes: Sequence[Shape], measure: str) -> str:
+    """How much the three drawn regions hold. Opening it lists the others, and outlines them."""
+    if len(shapes) <= 3:
+        return ""
+    held = percent(sum(one.weight for one in shapes[:3]))
+    rest = ", ".join(f"{one.name or _place(one)} {percent(one.weight)}" for one in shapes[3:])
+    return (
+        f'<details class="all-regions"><summary>These three hold <b>{escape(held)}</b> of the '
+        f"{measure}. <u>Show all {len(shapes)}</u></summary><p>{escape(rest)}</p></details>"
+    )
 
 
-def _veil(shapes: Sequence[Shape]) -> str:
+def _veil(shapes: Sequence[Shape], rest: Sequence[Shape]) -> str:
     """A mask lets overlapping boxes show the heavier one, where layers of veil would add up."""
     if not shapes:
         return ""
@@ -67,11 +67,13 @@ def _veil(shapes: Sequence[Shape]) -> str:
     greys = "".join(f'<path d="{path}" fill="{_grey(one.veil)}"/>' for one, path in paths)
     name = f"veil{zlib.crc32(greys.encode())}"
     borders = "".join(f'<path data-rank="{one.rank}" d="{path}"/>' for one, path in paths)
+    others = "".join(f'<path d="{_path(one)}"/>' for one in rest)
     return (
         '<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">'
         f'<mask id="{name}"><rect width="100" height="100" fill="{_grey(VEIL)}"/>{greys}</mask>'
         f'<rect width="100" height="100" fill="{VEIL_COLOUR}" mask="url(#{name})"/>'
-        f'<g class="halos">{borders}</g><g class="borders">{borders}</g></svg>'
+        f'<g class="others">{others}</g><g class="halos">{borders}</g>'
+        f'<g class="borders">{borders}</g></svg>'
     )
 
 

@@ -36,8 +36,8 @@ def build(hub: Hub) -> None:
 
 
 @cache
-def _lesson() -> tuple[list[Step], str]:
-    """The steps, and what kept any from being made."""
+def _lesson(with_photos: bool) -> tuple[list[Step], str]:
+    """The steps, and what kept any from being made. A lecturer's photos need the detector."""
     from alo.lesson.own import own_steps
     from alo.lesson.script import lesson_steps
 
@@ -46,17 +46,26 @@ def _lesson() -> tuple[list[Step], str]:
         steps += lesson_steps()
         if own_examples():
             warmup.wait("text")
-            warmup.wait("image")
-            steps += own_steps()
+            steps += own_steps(with_photos)
+            if not with_photos:
+                return steps, "Your own photos’ steps wait for the detector. Reload in a minute."
     except UserError as error:
         return steps, str(error)
     return steps, ""
 
 
+def _has_detector() -> bool:
+    """Loading it takes seconds, and is worth the wait. Its download may take minutes."""
+    if all(one.passage for one in own_examples()):
+        return True
+    warmup.wait("text")
+    return not any(now.trunk for now in warmup.waiting("image"))
+
+
 def _draw(number: int | None, drawn: bool) -> Any:
     if drawn:  # coming back from another tab must not hide what was revealed
         return gr.skip()
-    steps, fault = _lesson()
+    steps, fault = _lesson(_has_detector())
     notice = draw_notice(fault) if fault else ""
     return notice + (draw_lesson(steps, _button, number or 1) if steps else ""), True
 
@@ -69,7 +78,7 @@ def _button(opening: Opening, name: str, label: str) -> str:
 def _case(click: gr.EventData) -> Case:
     openings = {
         f"{number}.{place}": opening
-        for number, step in enumerate(_lesson()[0], 1)
+        for number, step in enumerate(_lesson(_has_detector())[0], 1)
         for place, opening in enumerate(step.openings)
     }
     opening = openings.get(str(click.case))

@@ -121,9 +121,9 @@ def values_of(plan: Plan) -> dict[str, Any]:
     }
 
 
-def world_of(values: Values) -> Settings:
+def world_of(values: Values, **chosen: Any) -> Settings:
     sentence = values["sentence"] if values["data"] == "text" else 1
-    return make_settings(task=values["data"], bias=values["bias"], bias_sentence=sentence)
+    return make_settings(task=values["data"], bias=values["bias"], bias_sentence=sentence, **chosen)
 
 
 def plan_of(values: Values, own: OwnData | None) -> Plan:
@@ -149,7 +149,7 @@ def _settings_of(values: Values, own: OwnData | None) -> Settings:
     chosen = {name: values[name] for name in _DIRECT} | {"method": values[f"{task}_method"]}
     chosen |= {"backbone": values["backbone"]} if task == "image" else {}
     if values["data"] != OWN or own is None:
-        return world_of(values).but(**chosen)
+        return world_of(values, **chosen)
     from alo.training.run import with_starting_point
 
     if values["start"] != TRUNK:

@@ -20,6 +20,11 @@ PRESETS = {
         "Watch the ID score climb while the OOD score falls, and only partly recovers.",
         Plan(_PICTURES),
     ),
+    "repair": Preset(
+        "The prior takes the blame",
+        "Train “The wording gives it away” before this, lay it over, and watch OOD catch up.",
+        Plan(make_settings(task="image", method="bias-product")),
+    ),
     "no-bias": Preset(
         "No bias, no shortcut",
         "The network must look at the picture, so ID and OOD scores rise together.",

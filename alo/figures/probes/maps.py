@@ -9,12 +9,14 @@ from alo.figures.overlay import VEIL_COLOUR
 
 _SIDE = 560
 _THICKEST = 0.8
+NO_REGION = 255
 
 
 def shaded(photo: Image.Image, grid: np.ndarray, values: Sequence[float]) -> Image.Image:
     """The larger a region's value, the clearer it is. One well below zero is striped."""
     picture, regions = _canvas(photo, grid)
-    strengths = (np.array(values) / (np.abs(values)[np.unique(grid)].max() or 1))[regions]
+    by_region = np.pad(values, (0, NO_REGION + 1 - len(values)))
+    strengths = (by_region / (np.abs(by_region)[np.unique(grid)].max() or 1))[regions]
     picture = _blend(picture, VEIL_COLOUR, _THICKEST * (1 - strengths.clip(0)))
     stripes = np.indices(regions.shape).sum(0) % 16 < 4
     picture = _blend(picture, "white", 0.9 * stripes * (strengths < -0.1) * -strengths)
@@ -26,6 +28,17 @@ def covered(photo: Image.Image, grid: np.ndarray, removed: Sequence[int]) -> Ima
     gone = np.isin(regions, removed)
     picture = _blend(picture, "#808080", 1.0 * gone)
     return _blend(picture, "white", 0.9 * _borders(np.where(gone, regions, -1)))
+
+
+def box_grid(
+    boxes: Sequence[Sequence[int]], order: Sequence[int], size: tuple[int, int]
+) -> np.ndarray:
+    """Each cell's region, or NO_REGION. Boxes overlap, so the first in `order` is on top."""
+    grid = np.full((_SIDE // 2, _SIDE // 2), NO_REGION, np.uint8)
+    for index in reversed(order):
+        x1, y1, x2, y2 = (np.divide(boxes[index], size * 2) * len(grid)).astype(int)
+        grid[y1 : y2 + 1, x1 : x2 + 1] = index
+    return grid
 
 
 def small(photo: Image.Image) -> Image.Image:

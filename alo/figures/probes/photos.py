@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from string import ascii_uppercase
-from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from alo.comparison import Column, Comparison
@@ -11,7 +11,7 @@ from alo.data.question_types import OTHER_WORDING
 from alo.evidence.wording import signed
 from alo.examples import example_photos
 from alo.figures.labels import percent
-from alo.figures.overlay import region_shapes
+from alo.figures.overlay import region_shapes, tag_places
 from alo.figures.probes import maps
 from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Result, Series, Tile, Tiles, Tone
 from alo.figures.probes.parts import (
@@ -23,6 +23,7 @@ from alo.figures.probes.parts import (
 )
 from alo.probes.photos import BLANK, example_picture
 
+_BOXES_SHADED = 5  # more would hide each other
 _EFFECTS: dict[str, tuple[str, Tone]] = {
     "te": ("TE: total", "tint"),
     "nde": ("NDE: question alone", "grey"),
@@ -58,13 +59,13 @@ def blind(comparison: Comparison, column: Column) -> Panel:
 
 
 def cover(comparison: Comparison, column: Column) -> Panel:
-    result, photo, grid = column.result, _photo(comparison), _grid(column)
+    result, photo = column.result, _photo(comparison)
     answer, controls = result["answers"][0], result["controls"]
     tiles = [_answered("Whole photo", maps.small(photo), "The photo", result["answers"])]
     rows = [("Whole photo", answer["probability"])]
     for key, title in (("top", "Top three removed"), ("control", "Three others removed")):
         case = result[key]
-        picture = maps.covered(photo, grid, case["regions"])
+        picture = maps.covered(photo, _grid(column, photo, case["regions"]), case["regions"])
         tiles.append(_answered(title, picture, f"The photo, {title.lower()}", case["answers"]))
         rows.append((title, case["probability"]))
     then = result["top"]["answers"][0]["text"]
@@ -108,21 +109,24 @@ def effects(comparison: Comparison, column: Column) -> Panel:
 
 
 def regions(comparison: Comparison, column: Column) -> Panel:
-    result, photo, grid = column.result, _photo(comparison), _grid(column)
+    result, photo = column.result, _photo(comparison)
     by_weight, by_share = (
         sorted(result["regions"], key=lambda region: -region[key]) for key in ("weight", "share")
     )
     letters = {
-        one["index"]: letter for one, letter in zip(by_weight, ascii_uppercase, strict=False)
+        one["index"]: f"{letter} ({one['name']})" if "name" in one else letter
+        for one, letter in zip(by_weight, ascii_uppercase, strict=False)
     }
 
     def tile(title: str, key: str, worded: Callable[[float], str]) -> Tile:
         ranked = sorted(result["regions"], key=lambda region: -abs(region[key]))
         texts = {one["index"]: f"{letters[one['index']]} {worded(one[key])}" for one in ranked}
-        top = [one for one in ranked if one["index"] in grid][:3]
-        shapes = region_shapes(top, grid, photo.size, 1)
-        tags = [(shape.anchor, texts[one["index"]]) for one, shape in zip(top, shapes, strict=True)]
-        whole = "".join(f"{text}: whole photo" for i, text in texts.items() if i not in grid)
+        grid = _grid(column, photo, [one["index"] for one in ranked[:_BOXES_SHADED]])
+        undrawn = [] if column.grid is None else [index for index in texts if index not in grid]
+        top = [one for one in ranked if one["index"] not in undrawn][:3]
+        places = tag_places([one.anchor for one in region_shapes(top, column.grid, photo.size, 1)])
+        tags = [(place, texts[one["index"]]) for one, place in zip(top, places, strict=True)]
+        whole = "".join(f"{texts[index]}: whole photo" for index in undrawn)
         picture = maps.shaded(photo, grid, [region[key] for region in result["regions"]])
         return Tile(title, picture, f"{title}: {', '.join(t for _, t in tags)}", whole, tags=tags)
 
@@ -149,6 +153,9 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         Bars("Share of the attribution", [("Photo", share), ("Question", 1 - share)]),
     ]
     notes = convergence_notes(result["convergence"])
+    if "name" in by_weight[0]:
+        found = "The detector’s finding of the question’s words counts for the photo."
+        notes["note"] = f"{found} {notes.get('note', '')}".strip()
     if not attends:
         pooling = "SMRL’s map is not attention: it is the share of features that a region supplies."
         notes["note"] = f"{pooling} {notes.get('note', '')}".strip()
@@ -165,6 +172,9 @@ def _photo(comparison: Comparison) -> Image.Image:
     return comparison.subject
 
 
-def _grid(column: Column) -> Any:
-    assert column.grid is not None
-    return column.grid
+def _grid(column: Column, photo: Image.Image, order: Sequence[int]) -> np.ndarray:
+    """The model's own map of its regions, or else one of the boxes in `order`."""
+    if column.grid is not None:
+        return column.grid
+    boxes = [one["box"] for one in sorted(column.result["regions"], key=lambda one: one["index"])]
+    return maps.box_grid(boxes, order, photo.size)

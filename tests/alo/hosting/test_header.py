@@ -17,7 +17,7 @@ def test_the_projects_own_readme_can_be_published(hub):
         ("6.34.0", "5.0.0", "sdk_version in <7,>=6.34"),
         ("6.34.0", "newest", "sdk_version"),
         ('"3.11"', "3.9", "python_version"),
-        ("facebook/dinov2-small", "facebook/dinov2-base", "facebook/dinov2-small in preload"),
+        ("owlvit-base-patch32", "owlvit-base-patch16", "google/owlvit-base-patch32 in preload"),
         ("app_file: app.py", "app_file: [", "must start with a Space header"),
         ("---", "", "needs sdk: gradio; app_file"),
     ],

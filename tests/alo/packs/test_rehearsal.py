@@ -188,7 +188,7 @@ def test_what_is_collected_opens_on_the_real_trunks(collect, tmp_path):
     result = collect()
 
     assert all(pair["installed"] for pair in result["pairs"].values())
-    assert "alo lesson --measure" in result["measure_again"]
+    assert "alo lesson --measure data" in result["measure_again"]
     for name, trunk in ((TEXT, WORDS), (f"{IMAGE}-alo", DETECTOR)):
         manifest = load_model(tmp_path / "models" / name).manifest
         assert manifest["trunk_fingerprints"][trunk] == trunk_fingerprint(trunk)
