@@ -97,9 +97,17 @@ PRESETS: dict[str, dict[str, Any]] = {
     **WORLD_PRESETS,
 }
 
-# What a method needs beyond its preset, by (preset, method) or (preset, method, backbone).
-# Each was chosen on validation data, with baselines alone.
+# What a method or a backbone needs beyond its preset. Later entries win.
+# Those for real photos were chosen on validation data, with baselines alone.
 METHOD_DEFAULTS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("image", "bias-product"): {"smoothing": 30, "strength": 1.65},
+    ("image", "rubi"): {"mask_start": 3, "mask_floor": 0.1},
+    ("image", "cf"): {"constant_rate": 30},
+    ("image", "cf-variant"): {"constant_rate": 30, "mask_floor": 0.3},
+    # SMRL learns more slowly than a branch does, so its mask must hide less.
+    ("image", "smrl"): {"rate": 5e-3},
+    ("image", "smrl", "rubi"): {"mask_floor": 0.5},
+    ("image", "smrl", "cf-variant"): {"mask_start": 3, "mask_floor": 0.5},
     ("world-image", "bias-product"): {"smoothing": 0.5},
 }
 
@@ -113,9 +121,12 @@ def make_settings(preset: str | None = None, **changes: Any) -> Settings:
         preset = task if changes.get("data") else f"world-{task}"
     if not isinstance(preset, str) or preset not in PRESETS:
         raise UserError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
-    method, backbone = (str(changes.get(one, getattr(Settings, one))) for one in _DESIGN)
-    values = PRESETS[preset] | METHOD_DEFAULTS.get((preset, method), {})
-    values |= METHOD_DEFAULTS.get((preset, method, backbone), {}) | changes
+    design = [preset, *(changes.get(name, getattr(Settings, name)) for name in _DESIGN)]
+    values = dict(PRESETS[preset])
+    for names, defaults in METHOD_DEFAULTS.items():
+        if all(name in design for name in names):
+            values |= defaults
+    values |= changes
     if values["task"] != PRESETS[preset]["task"]:
         raise UserError(f"The preset {preset} is not for --task {values['task']}.")
     if "epochs" in changes and "steps" not in changes:

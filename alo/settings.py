@@ -99,6 +99,7 @@ class Settings:
     block_chunks: int = _setting(4, "SMRL: chunks of BLOCK fusion", low=1)
     block_rank: int = _setting(3, "SMRL: rank of each chunk", low=1, high=64)
     mask_start: float = _setting(0.0, "RUBi: added to its mask's logits at the start", high=20)
+    mask_floor: float = _setting(0.0, "RUBi, CF variant: least value of the mask", high=0.99)
     smoothing: float = _setting(1.0, "image Bias Product: added to every answer's count", low=1e-6)
     strength: float = _setting(1.0, "image Bias Product: factor of the log prior", high=100)
     grounding: bool = _setting(False, "image: have a detector find the words in its boxes")

@@ -11,7 +11,7 @@ from alo.data.examples import ImageExample
 from alo.features.phrases import stored_phrase_vectors
 from alo.features.question_phrases import question_phrases
 from alo.features.region_store import RegionTable
-from alo.features.rows import gather_rows, pad, send
+from alo.features.rows import gather_in_chunks, gather_rows, pad, send
 from alo.features.state_cache import StateCache
 from alo.features.trunks import trunk_fingerprint
 
@@ -56,6 +56,15 @@ class ImageInputs:
                 whole = self._gather(np.arange(len(self._places)))
                 self._resident = {name: one.to(self._device) for name, one in whole.items()}
         return bool(self._resident)
+
+    def by_photo(self, compute: Callable[[Tensor, Tensor], Tensor]) -> np.ndarray:
+        """For each example, `compute(regions, mask)` of its photo, at half precision."""
+        places, photo_of = np.unique(self._places, axis=0, return_inverse=True)
+        found = [
+            compute(regions.to(self._device).float(), mask.to(self._device)).half().cpu()
+            for regions, mask in gather_in_chunks(self._regions.rows, places)
+        ]
+        return torch.cat(found).numpy()[photo_of.ravel()]
 
     def batch(self, indices: np.ndarray) -> dict[str, Tensor]:
         if self._resident:

@@ -13,7 +13,7 @@ from alo.data.examples import ImageExample
 from alo.features.detector import name_vectors, phrase_scores
 from alo.features.object_names import OBJECT_NAMES
 from alo.features.region_store import RegionTable
-from alo.features.rows import gather_rows
+from alo.features.rows import gather_in_chunks
 
 # A type of their own, so that they leave the real questions' priors as they are.
 QUESTION_TYPE = "model-labelled presence"
@@ -56,10 +56,6 @@ def with_article(name: str) -> str:
 def _best_scores(trunk: str, regions: RegionTable, photos: Sequence[str]) -> np.ndarray:
     """(photos, names): each name's score at its best box."""
     places = np.array([regions.places[photo] for photo in photos])
-    chunks = (
-        gather_rows(regions.rows, *own.T)[0]
-        for own in np.array_split(places, -(-len(places) // 512))
-    )
-    return torch.cat(
-        [phrase_scores(c.float(), name_vectors(trunk)).amax(1) for c in chunks]
-    ).numpy()
+    names = name_vectors(trunk)
+    chunks = gather_in_chunks(regions.rows, places)
+    return torch.cat([phrase_scores(rows.float(), names).amax(1) for rows, _ in chunks]).numpy()

@@ -1,6 +1,6 @@
 """Batches from ragged data: sequences of unequal length that lie end to end in one array."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -13,6 +13,12 @@ def gather_rows(rows: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> tup
     mask = place < counts[:, None]
     values = np.asarray(rows).take(starts[:, None] + place * mask, axis=0)
     return torch.from_numpy(values), torch.from_numpy(mask)
+
+
+def gather_in_chunks(rows: np.ndarray, places: np.ndarray) -> Iterator[tuple[Tensor, Tensor]]:
+    """`gather_rows` for (N, 2) starts and counts, a few at a time."""
+    for first in range(0, len(places), 256):
+        yield gather_rows(rows, *places[first : first + 256].T)
 
 
 def pad(sequences: Sequence[np.ndarray], length: int = 0, dtype: type = np.int64) -> Tensor:

@@ -12,10 +12,15 @@ class Branch(nn.Module):
         super().__init__()
         self.classifier = classifier(inputs, sizes.hidden, sizes.answers)
         self.loss_head = nn.Linear(sizes.answers, sizes.answers)
+        self.floor = sizes.mask_floor
 
     def forward(self, features: Tensor) -> Tensor:
         # The encoder must not learn from a branch. Attributions, in eval mode, need every path.
         return self.classifier(features.detach() if self.training else features).float()
+
+    def mask(self, logits: Tensor) -> Tensor:
+        """σ(z_q), above a floor: the loss cannot punish a wrong logit that is masked to zero."""
+        return self.floor + (1 - self.floor) * logits.sigmoid()
 
     def loss(self, logits: Tensor | None, target: Tensor) -> Tensor:
         return F.cross_entropy(self.loss_head(logits), target)

@@ -17,11 +17,11 @@ class CounterfactualVariant(PlainAnswers):
 
     def forward(self, logits: Tensor, question: Tensor, scene: Tensor) -> Effects:
         z_q = self.question_branch(question)
-        total, direct = logits * z_q.sigmoid(), self.direct_effect(z_q)
+        total, direct = logits * self.question_branch.mask(z_q), self.direct_effect(z_q)
         return Effects(logits, total, total - direct, question=z_q, direct=direct)
 
     def direct_effect(self, z_q: Tensor) -> Tensor:
-        return self.constant * z_q.sigmoid()
+        return self.constant * self.question_branch.mask(z_q)
 
     def branch_loss(self, effects: Effects, target: Tensor) -> Tensor:
         return self.question_branch.loss(effects.question, target) + self.kl_loss(effects)

@@ -28,6 +28,7 @@ class BranchSizes:
     hidden: int
     answers: int
     mask_start: float = 0.0
+    mask_floor: float = 0.0
     smoothing: float = 1.0
     strength: float = 1.0
 

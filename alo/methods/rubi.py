@@ -17,7 +17,8 @@ class Rubi(PlainAnswers):
 
     def forward(self, logits: Tensor, question: Tensor, scene: Tensor) -> Effects:
         z_q = self.question_branch(question)
-        return Effects(logits, total=logits * z_q.sigmoid(), prediction=logits, question=z_q)
+        total = logits * self.question_branch.mask(z_q)
+        return Effects(logits, total=total, prediction=logits, question=z_q)
 
     def branch_loss(self, effects: Effects, target: Tensor) -> Tensor:
         return self.question_branch.loss(effects.question, target)

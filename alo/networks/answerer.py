@@ -38,7 +38,7 @@ class Answerer(nn.Module):
         self.grounding = None if answer_vectors is None else Grounding(width, answer_vectors)
         seen = region + (Grounding.WIDTH if self.grounding else 0)
         self.backbone = backbone_class(settings.backbone)(settings, width, seen, answers)
-        recipe = (settings.mask_start, settings.smoothing, settings.strength)
+        recipe = (settings.mask_start, settings.mask_floor, settings.smoothing, settings.strength)
         sizes = BranchSizes(width, region, settings.branch_width, answers, *recipe)
         self.method = method_class("image", settings.method)(sizes)
 
@@ -54,7 +54,7 @@ class Answerer(nn.Module):
             logits, weights = self.backbone(
                 question, torch.cat([regions, features], 2), mask, relevance
             )
-            logits = logits + self.grounding.answers(question, found, mask, weights)
+            logits = logits + self.grounding.answers(batch, found, question, weights)
         else:
             logits, weights = self.backbone(question, regions, mask)
         scene = ((mask / mask.sum(1, keepdim=True))[:, None] @ regions).squeeze(1)

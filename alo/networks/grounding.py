@@ -44,12 +44,24 @@ class Grounding(nn.Module):
         shared = scene[:, None].expand(-1, regions.shape[1], -1)
         return self.trust * by_box, _EMPHASIS * torch.cat([_centred(by_box)[..., None], shared], 2)
 
-    def answers(self, question: Tensor, regions: Tensor, mask: Tensor, weights: Tensor) -> Tensor:
+    def answers(
+        self, batch: dict[str, Any], regions: Tensor, question: Tensor, weights: Tensor
+    ) -> Tensor:
         """Logits (B, A): each answer's own score, under the weights and at its best box."""
-        scores = _scores(regions, self.answer_vectors, mask)
-        seen = torch.cat([weights[:, None].float() @ scores, scores.amax(1, keepdim=True)], 1)
+        if (best := batch.get("best_scores")) is None:
+            best = self.best_scores(regions, batch["region_mask"])
+        with torch.autocast(regions.device.type, enabled=False):
+            # A score is linear in a region's scaled embedding and shift, so those are weighed.
+            width = self.answer_vectors.shape[1]
+            mean = (weights * regions[..., width + 1])[:, None] @ regions
+            attended = mean[..., :width] @ self.answer_vectors.T + mean[..., width, None]
+        seen = torch.cat([attended.clamp(min=_ABSENT), best[:, None]], 1)
         gates = 2 * self.gate(question).sigmoid()[..., None]
         return (gates * self.answer_trust * _centred(seen)).sum(1)
+
+    def best_scores(self, regions: Tensor, mask: Tensor) -> Tensor:
+        """(B, A). They depend on the photo alone, so training takes them once, for its batches."""
+        return _scores(regions, self.answer_vectors, mask).amax(1)
 
 
 def _scores(regions: Tensor, phrases: Tensor, mask: Tensor) -> Tensor:

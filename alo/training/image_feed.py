@@ -60,6 +60,13 @@ class ImageFeed:
                 prior,
             )
         self._inputs, self._votes, self._counts, self._type_of, self._prior = source.prepared[key]
+        self._best_scores = None
+        if model.network.grounding and not model.settings.blind:
+            if (key, "best") not in source.prepared:
+                source.prepared[key, "best"] = self._inputs.by_photo(
+                    model.network.grounding.best_scores
+                )
+            self._best_scores = source.prepared[key, "best"]
         self.one_shape = self._inputs.keep_on_gpu()
         self._starts = np.cumsum(self._counts) - self._counts
         self.notes = []
@@ -97,5 +104,7 @@ class ImageFeed:
         """`draws`, uniform in [0, 1), choose among each question's answers."""
         chosen = self._starts[indices] + (draws * self._counts[indices]).astype(np.int64)
         labels = {"target": self._votes[chosen], "prior": self._prior[self._type_of[indices]]}
+        if self._best_scores is not None:
+            labels["best_scores"] = self._best_scores[indices].astype(np.float32)
         sent = {name: send(one, self._model.device) for name, one in labels.items()}
         return self._inputs.batch(indices) | sent
