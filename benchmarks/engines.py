@@ -19,14 +19,11 @@ from torch import Tensor, nn
 
 from alo.comparison import compare
 from alo.data.formats import read_dataset
-from alo.data.photos import open_photo
-from alo.features.regions import photo_regions
-from alo.features.trunks import PHOTO_TRUNK, load_trunk
 from alo.inference.text import predict_text
 from alo.metrics import score
 from alo.training.sources import sample
 from benchmarks.answers import WORDS, twins
-from benchmarks.measuring import add_squad, duration, in_turns, make_passage, make_photo, parser
+from benchmarks.measuring import add_squad, duration, in_turns, make_passage, parser
 
 ROUNDS, WIDTH = 20, 384
 
@@ -86,9 +83,8 @@ def main() -> None:
     torch.set_num_threads(1)
     warnings.simplefilter("ignore")  # both converters announce their successors
     examples = sample(read_dataset(args.data).examples, args.questions)
-    readers, photo = twins("text-plain-k1"), open_photo(io.BytesIO(make_photo(0)))
-    stacks = [readers[0].trunk.encoder.layer, load_trunk(PHOTO_TRUNK).encoder.layer]
-    stacks += [reader.network.encoder for reader in readers]
+    readers = twins("text-plain-k1")
+    stacks = [readers[0].trunk.encoder.layer, *(reader.network.encoder for reader in readers)]
     layers = {name: [list(map(make, one)) for one in stacks] for name, make in ENGINES.items()}
 
     def times(work: Callable[[int], object]) -> dict[str, float]:
@@ -102,16 +98,15 @@ def main() -> None:
         return run
 
     text = times(lambda number: compare(readers, *make_passage(WORDS, number)))
-    photos = times(lambda _: photo_regions(PHOTO_TRUNK, photo))
-    print("| Engine | Both text columns | A photo's regions | F1 | Answers changed |")
-    print("|---|---|---|---|---|")
+    print("| Engine | Both text columns | F1 | Answers changed |")
+    print("|---|---|---|---|")
     usual: dict[str, str] = {}
     for name in ENGINES:
         with swapped(stacks, layers[name]):
             answers = predict_text(readers[0], examples)
         usual = usual or answers
         changed = sum(answers[key] != usual[key] for key in usual)
-        cells = [name, duration(text[name]), duration(photos[name])]
+        cells = [name, duration(text[name])]
         cells += [f"{score(examples, answers)['score']:.2f}", f"{changed} of {len(usual)}"]
         print("|", " | ".join(cells), "|", flush=True)
 

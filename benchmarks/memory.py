@@ -15,7 +15,7 @@ from alo.checkpoints.catalog import list_models
 from benchmarks.measuring import make_passage, make_photo, parser
 from benchmarks.visitor import Server, Visitor, serving
 
-MOST_MEGABYTES = 2000
+MOST_MEGABYTES = 2500
 MOST_GROWTH = 1.02  # over the second half, when the caches have filled
 AT_ONCE, PER_VISITOR, READINGS = 4, 20, 4
 

@@ -41,7 +41,7 @@ SECONDS = 3
 READER, NETWORK, DEBIASED = "text-plain-k1", "image-butd-plain-shifted", "image-butd-cf-shifted"
 COSTS: dict[str, tuple[str, Callable[[float], bool]]] = {
     "text-plain-k1": ("at least 20", lambda cost: cost >= 20),
-    "text-plain-all": ("under 8", lambda cost: cost < 8),
+    "text-plain-all": ("under 6", lambda cost: cost < 6),
 }
 
 

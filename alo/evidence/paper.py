@@ -36,14 +36,19 @@ SCALE = (
     ),
     (
         "Photo model",
-        "Narrower BUTD and SMRL on regions of DINOv2-small patches; 1,000 steps of 64 questions",
+        "Narrower BUTD and SMRL on 20 named boxes from OWL-ViT; 400 steps of 128 questions",
         "BUTD and SMRL on 36 or more Faster R-CNN regions; 22 passes in steps of 256",
     ),
     (
         "Photo data",
-        "A subset of VQA with COCO-QA questions on its photos, most with one answer, so our "
-        "score is not official VQA accuracy; GQA is a transfer test only",
+        "A subset of VQA, with COCO-QA and model-labelled presence questions on its photos. Most "
+        "have one answer, so our score is not official VQA accuracy; GQA is a transfer test only",
         "The whole of VQA-CP v1 and v2, VQA v2 and GQA, with a model trained on each",
+    ),
+    (
+        "Photo methods",
+        "The paper’s, and Bias Product as our addition",
+        "RUBi, CF and its variant",
     ),
     (
         "Clipping",

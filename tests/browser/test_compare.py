@@ -114,6 +114,12 @@ def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
 
     expect(view.locator(".region-tag")).to_have_count(6)
     expect(view.locator(".bars li")).to_have_count(6)
+    expect(view.locator(".region-tag").last).to_contain_text("plate")
+    expect(view).to_contain_text("put its first region on the object")
+    others = view.locator(".others path:visible")
+    expect(others).to_have_count(0)
+    view.get_by_text("Show all 20").first.click()
+    expect(others).to_have_count(17)
     expect(view).to_contain_text(coffee.credit)
     check_look("#tab-photos")
     assert coffee.credit in saved(photos, "SVG").decode()

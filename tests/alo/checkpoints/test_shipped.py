@@ -27,7 +27,7 @@ def test_size_limits():
     sizes = [path.stat().st_size for path in models_folder().rglob("*") if path.is_file()]
 
     assert max(sizes) < 10e6
-    assert sum(sizes) <= 40e6
+    assert sum(sizes) <= 60e6
 
 
 @pytest.mark.parametrize("name", LISTED)

@@ -8,7 +8,7 @@ from PIL import Image
 from alo.errors import UserError
 from alo.features import region_store
 from alo.features.cache_limit import cache_entry
-from alo.features.regions import MAX_BOX_AREA, _box
+from alo.features.patches import MAX_BOX_AREA, _box
 from alo.features.state_cache import StateCache
 
 SEQUENCES = [np.arange(length) + first for first, length in enumerate((3, 200, 3, 1, 200))]

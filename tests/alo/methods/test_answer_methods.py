@@ -136,3 +136,28 @@ def test_only_c_learns_from_the_kl_term(method):
     network, batch = answerer(method)
 
     assert learners(network, network.method.kl_loss(network.look(batch)[0])) == {"constant"}
+
+
+def test_bias_product_adds_the_smoothed_log_prior_in_training_alone():
+    sizes = BranchSizes(question=1, region=1, hidden=1, answers=2, smoothing=1, strength=2)
+    method = method_class("image", "bias-product")(sizes)
+    effects = method(Z_K, torch.ones(1, 1), torch.ones(1, 1))
+
+    seen = method.with_prior(effects, torch.tensor([[0.0, 5.0]]))
+
+    assert seen.softmax(1)[0].tolist() == near(1 / 10, 9 / 10)  # 4·1² against 1·6²
+    assert torch.equal(effects.prediction, Z_K)
+
+
+@pytest.mark.parametrize("name", ["rubi", "cf-variant"])
+def test_above_a_floor_a_masked_wrong_logit_is_still_punished(name):
+    slopes = []
+    for floor in (0, 0.25):
+        method = method_class("image", name)(BranchSizes(1, 1, 1, 2, mask_floor=floor))
+        method.question_branch.classifier[-1].bias.data = torch.tensor([30.0, -30.0])
+        logits = torch.zeros(1, 2, requires_grad=True)
+        total = method(logits, torch.ones(1, 1), torch.ones(1, 1)).total
+        torch.nn.functional.cross_entropy(total, TARGET).backward()
+        slopes.append(logits.grad[0, 1].item())
+
+    assert slopes == near(0, 0.25 / 2)

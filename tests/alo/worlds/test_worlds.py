@@ -6,7 +6,9 @@ import pytest
 
 from alo.data.sentences import answer_sentence
 from alo.errors import UserError
+from alo.presets import make_settings
 from alo.settings import Settings
+from alo.training.sources import load_source
 from alo.worlds import make_world
 from alo.worlds.passages import SENTENCES, answer_places, passages
 from alo.worlds.pictures import pictures, right_region
@@ -14,6 +16,7 @@ from alo.worlds.pixels import pixel_regions
 from alo.worlds.preview import answer_distribution
 from alo.worlds.shapes import draw_scene
 from alo.worlds.world import biased_choice
+from tests.small_runs import train
 
 
 @pytest.mark.parametrize(
@@ -78,3 +81,13 @@ def test_the_preview_counts_the_examples_that_are_trained_on():
     for split, examples in (("train", world.train), ("ood", world.test_ood)):
         counts = Counter(one.answers[0] for one in examples if one.question in shown.title)
         assert shown.shares[split] == [counts[label] / counts.total() for label in shown.labels]
+
+
+def test_bias_product_mends_the_picture_worlds_shortcut():
+    plain, mended = (
+        train(own, source=load_source(own)).evaluate()
+        for own in (make_settings(task="image", method=one) for one in ("plain", "bias-product"))
+    )
+
+    assert mended["ood"]["score"] > plain["ood"]["score"] + 25
+    assert mended["id"]["score"] > 85
