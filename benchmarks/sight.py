@@ -103,7 +103,7 @@ def main() -> int:
     rows = measure(models, objects)
     print(f"{len(objects)} lone objects on {len({one.photo for one in objects})} photos")
     print("| model | first region on the object | pairs wholly right | top three hold |")
-    shares = {}
+    shares: dict[tuple[str, str], float] = {}
     for row in rows:
         own = {
             (row["name"], key): np.divide(*row[key]) for key in ("first_region", "presence_pairs")

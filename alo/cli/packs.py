@@ -16,7 +16,7 @@ _SECONDS_TO_STOP = 30  # for a run that is being scored to end, and for the othe
 def register(commands: Any) -> None:
     pack = commands.add_parser("pack", help="pack a grid, to train it on a machine with no network")
     add = pack.add_argument
-    add("--grid", default="shipped", help="the checkpoints, in order of value; or none")
+    add("--grid", default="large", help="the checkpoints, in order of value; or none")
     add("--sweep", default="", metavar="GRID", help="then these runs, for their scores alone")
     add("--task", choices=("text", "image"), help="pack only this task")
     add("--data", default="", metavar="DIR", help="where the grids' file names start from")

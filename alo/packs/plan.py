@@ -95,7 +95,7 @@ def read_plan(folder: Path) -> Plan:
         if values.pop("format_version") > FORMAT_VERSION:
             raise UserError(f"{folder} was packed by a newer release. Upgrade ALO Lab.")
         jobs = [Job(**j | {"settings": Settings.from_dict(j["settings"])}) for j in values["jobs"]]
-        return Plan(**values | {"jobs": jobs})
+        return replace(Plan(**values), jobs=jobs)
     except FileNotFoundError:
         raise UserError(f"{folder} has no {PLAN}. Name the folder that `alo pack` made.") from None
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 def replayed(network: nn.Module, batch: dict[str, Tensor]) -> Any:
     """A function like `network` in training, for batches of exactly this one's shapes."""
     gc.collect()  # an earlier run's graph must not be freed while this one is recorded
-    sample = {name: one.clone() for name, one in batch.items()}
+    sample: Any = {name: one.clone() for name, one in batch.items()}
     return torch.cuda.make_graphed_callables(_Losses(network), (sample,), allow_unused_input=True)
 
 
