@@ -107,6 +107,9 @@ def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
     view, coffee = photos.locator("#image-comparison"), example_photos()["coffee"]
     expect(view.locator(".model-column")).to_have_count(2)
 
+    expect(view.locator(".region-tag").last).to_contain_text("cup")
+    photos.get_by_role("button", name=example_photos()["cat"].description).click()
+    expect(view.locator(".bars li").first).to_contain_text("cat")
     photos.get_by_role("button", name=coffee.description).click()
     expect(view.locator("h2")).to_have_text(coffee.questions[0])
     photos.get_by_role("button", name=coffee.questions[1]).click()
