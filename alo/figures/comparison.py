@@ -12,7 +12,7 @@ from alo.evidence.wording import METRICS
 from alo.figures import labels
 from alo.figures.canvas import TOKEN, WIDTH, Area, Canvas, fit, leading, wrap
 from alo.figures.marks import Sentence, answer_places, mark_passage
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, heaviest, region_shapes, tag_places
+from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, heaviest, place_tags, region_shapes
 from alo.figures.style import MUTED, RULE, model_colour, text_width
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ def _photo(
                 ],
             )
     tag = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": colour}
-    for shape, place in zip(shapes, tag_places([one.anchor for one in shapes]), strict=True):
+    for shape, place in zip(shapes, place_tags(shapes), strict=True):
         text = " ".join(filter(None, [f"{shape.rank} ·", shape.name, labels.percent(shape.weight)]))
         margin = min(text_width(text, 10) / 2 + 4, across / 2)
         middle = min(max(across * place[0], margin), across - margin)

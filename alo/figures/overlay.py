@@ -13,7 +13,7 @@ import numpy as np
 VEIL_COLOUR = "#0B1018"
 VEIL = 0.68  # its opacity outside the three regions
 _THICKEST_IN_A_REGION = 0.5
-_TAG_WIDTH, _TAG_HEIGHT = 0.55, 0.12  # about, as shares of a small photo
+_TAG_WIDTH, _NAMED_TAG_WIDTH, _TAG_HEIGHT = 0.25, 0.5, 0.12  # about, as shares of a small photo
 
 Point = tuple[float, float]
 
@@ -51,24 +51,30 @@ def region_shapes(
             x1, y1, x2, y2 = np.divide(region["box"], size * 2).tolist()
             loops = [[(x1, y1), (x2, y1), (x2, y2), (x1, y2)]]
             # A detector's box may be small, and a tag in its middle would hide the thing.
-            anchor = ((x1 + x2) / 2, y1 if "name" in region else (y1 + y2) / 2)
+            anchor = (
+                (x1 + x2) / 2,
+                max(y1, _TAG_HEIGHT / 2) if "name" in region else (y1 + y2) / 2,
+            )
         veil = _THICKEST_IN_A_REGION * (1 - region["weight"] / (clear_at or 1))
         shapes.append(Shape(rank, region["weight"], loops, anchor, veil, region.get("name", "")))
     return shapes
 
 
-def tag_places(anchors: Sequence[Point]) -> list[Point]:
+def place_tags(shapes: Sequence[Shape]) -> list[Point]:
+    width = _NAMED_TAG_WIDTH if any(one.name for one in shapes) else _TAG_WIDTH
+    return tag_places([one.anchor for one in shapes], width)
+
+
+def tag_places(anchors: Sequence[Point], width: float = _TAG_WIDTH) -> list[Point]:
     """A tag that an earlier one would cover moves up or down to the nearest free line."""
     placed: list[Point] = []
     for x, y in anchors:
-        y = min(max(y, _TAG_HEIGHT / 2), 1 - _TAG_HEIGHT / 2)
-        taken = [other_y for other_x, other_y in placed if abs(other_x - x) < _TAG_WIDTH]
+        taken = [other_y for other_x, other_y in placed if abs(other_x - x) < width]
         lines = [y, *(other + side * _TAG_HEIGHT for other in taken for side in (1, -1))]
         free = [
             (abs(line - y), line)
             for line in lines
-            if _TAG_HEIGHT / 2 <= line <= 1 - _TAG_HEIGHT / 2
-            and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
+            if 0 < line < 1 and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
         ]
         placed.append((x, min(free, default=(0, y))[1]))
     return placed

@@ -1,5 +1,7 @@
 """A model is a trainable network, with the frozen trunks and vocabularies that feed it."""
 
+from alo.errors import UserError
+from alo.features.phrases import phrase_width
 from alo.features.trunks import LOADING, fetch_trunk
 from alo.models.image import ImageModel
 from alo.models.shape import Shape
@@ -16,8 +18,8 @@ def build_model(settings: Settings, shape: Shape, device: str = "cpu") -> Model:
     """An untrained model in eval mode. Its initial weights depend on the seed alone."""
     if settings.word_trunk != FROM_SCRATCH:
         fetch_trunk(settings.word_trunk)  # a download must not hold the locks
-    if shape.phrase_width:
-        fetch_trunk(settings.trunk)
+    if shape.phrase_width and phrase_width(settings.trunk) != shape.phrase_width:
+        raise UserError(f"This model needs another detector than {settings.trunk}.")
     # Loading a trunk takes the same two locks, in the same order.
     with LOADING, seeded(settings.seed):
         model = (TextModel if settings.task == "text" else ImageModel)(settings, shape, device)

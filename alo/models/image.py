@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from alo.errors import UserError
-from alo.features.phrases import phrase_width, stored_phrase_vectors
+from alo.features.phrases import stored_phrase_vectors
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk
 from alo.models.shape import Shape
@@ -30,8 +30,6 @@ class ImageModel:
     def _answer_vectors(self) -> Tensor | None:
         if not self.shape.phrase_width:
             return None
-        if phrase_width(self.settings.trunk) != self.shape.phrase_width:
-            raise UserError(f"This model needs another detector than {self.settings.trunk}.")
         vectors = stored_phrase_vectors(self.settings.trunk, self.shape.answers, self.device)
         return torch.from_numpy(vectors).float()
 

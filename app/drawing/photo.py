@@ -9,7 +9,8 @@ from html import escape
 from PIL import Image, ImageOps
 
 from alo.figures.labels import percent
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, tag_places
+from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, place_tags
+from alo.figures.overlay import tag_places as tag_places
 
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
@@ -34,7 +35,7 @@ def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Shape]) -> 
     top, rest = shapes[:3], shapes[3:]
     places = [f"{one.rank}, {one.name or _place(one)}, {percent(one.weight)}" for one in top]
     alternative = "The photo" + f". Heaviest regions: {'; '.join(places)}" * bool(top)
-    spread = tag_places([one.anchor for one in top])
+    spread = place_tags(top)
     tags = "".join(
         f'<span class="region-tag" aria-hidden="true" style="--x:{x:.1%};--y:{y:.1%};'
         f'--letters:{len(one.name)}"><span class="rank">{one.rank}</span>'

@@ -11,7 +11,7 @@ from alo.data.question_types import OTHER_WORDING
 from alo.evidence.wording import signed
 from alo.examples import example_photos
 from alo.figures.labels import percent
-from alo.figures.overlay import region_shapes, tag_places
+from alo.figures.overlay import place_tags, region_shapes
 from alo.figures.probes import maps
 from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Result, Series, Tile, Tiles, Tone
 from alo.figures.probes.parts import (
@@ -124,7 +124,7 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         grid = _grid(column, photo, [one["index"] for one in ranked[:_BOXES_SHADED]])
         undrawn = [] if column.grid is None else [index for index in texts if index not in grid]
         top = [one for one in ranked if one["index"] not in undrawn][:3]
-        places = tag_places([one.anchor for one in region_shapes(top, column.grid, photo.size, 1)])
+        places = place_tags(region_shapes(top, column.grid, photo.size, 1))
         tags = [(place, texts[one["index"]]) for one, place in zip(top, places, strict=True)]
         whole = "".join(f"{texts[index]}: whole photo" for index in undrawn)
         picture = maps.shaded(photo, grid, [region[key] for region in result["regions"]])

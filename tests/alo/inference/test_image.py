@@ -2,12 +2,14 @@
 
 import io
 
+import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
 from alo.checkpoints.loading import load_model
 from alo.comparison import compare
 from alo.data.photos import open_photo
+from alo.features.detector import overlaps
 from alo.features.object_names import OBJECT_NAMES
 from alo.features.trunks import PHOTO_TRUNK, load_trunk
 from alo.inference.image import ask_image
@@ -33,7 +35,7 @@ def test_a_rotated_photo_has_its_regions_where_the_upright_one_shows_them(twins)
 
     assert results == ask_image(twins, upright, "What color is the cat?")
     assert results[0]["regions"][0]["name"] == "cat"
-    assert results[0]["regions"][0]["box"] == pytest.approx(place, abs=41)
+    assert overlaps(np.array(place), np.array([results[0]["regions"][0]["box"]])) > 0.6
 
 
 def test_all_attention_is_on_named_boxes(twins):
