@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -155,8 +156,16 @@ def test_the_name_of_a_built_in_trunk_is_not_asked_of_the_hub(downloads):
     assert not downloads
 
 
-def test_regions_of_another_width_are_named(copy):
+def test_a_grounded_model_needs_its_detector(copy):
     folder = copy(models_folder() / "image-butd-plain-shifted", settings={"trunk": "pixels"})
+
+    with pytest.raises(UserError, match="needs another detector than pixels"):
+        load_model(folder)
+
+
+def test_regions_of_another_width_are_named(copy):
+    released = Path(__file__).parents[2] / "released" / "runs"
+    folder = copy(next(released.iterdir()), settings={"trunk": "pixels"})
 
     with pytest.raises(UserError, match="wide, and the model's are"):
         ask_image([load_model(folder)], Image.new("RGB", (9, 9)), "What is it?")

@@ -58,7 +58,7 @@ def test_file_names_start_from_the_data_folder(read):
     [
         ("", "no \\[\\[runs\\]\\] block"),
         ("[[runs]", "not valid UTF-8 TOML"),
-        ("format_version = 2\n" + GRID, "newer format"),
+        ("format_version = 3\n" + GRID, "newer format"),
         ("seed = 1\n" + GRID, "seed belongs in a recipe"),
         (GRID.replace('= "small"', '= "large"'), "block 1: There is no \\[recipes.large\\]"),
         (GRID + "vary.seed = 3", "vary.seed must be a list"),
