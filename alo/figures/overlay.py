@@ -61,22 +61,25 @@ def region_shapes(
 
 
 def place_tags(shapes: Sequence[Shape]) -> list[Point]:
-    width = _NAMED_TAG_WIDTH if any(one.name for one in shapes) else _TAG_WIDTH
-    return tag_places([one.anchor for one in shapes], width)
+    return tag_places([one.anchor for one in shapes], any(one.name for one in shapes))
 
 
-def tag_places(anchors: Sequence[Point], width: float = _TAG_WIDTH) -> list[Point]:
-    """A tag that an earlier one would cover moves up or down to the nearest free line."""
+def tag_places(anchors: Sequence[Point], named: bool = False) -> list[Point]:
+    """A tag that an earlier one would cover moves to the nearest free line.
+
+    A named one sits on its box's top edge, so it moves down, into the box, if it can.
+    """
+    width = _NAMED_TAG_WIDTH if named else _TAG_WIDTH
     placed: list[Point] = []
     for x, y in anchors:
         taken = [other_y for other_x, other_y in placed if abs(other_x - x) < width]
         lines = [y, *(other + side * _TAG_HEIGHT for other in taken for side in (1, -1))]
         free = [
-            (abs(line - y), line)
+            (named and line < y, abs(line - y), line)
             for line in lines
             if 0 < line < 1 and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
         ]
-        placed.append((x, min(free, default=(0, y))[1]))
+        placed.append((x, min(free)[-1] if free else y))
     return placed
 
 

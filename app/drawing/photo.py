@@ -53,7 +53,7 @@ def draw_all_regions(shapes: Sequence[Shape], measure: str) -> str:
     if len(shapes) <= 3:
         return ""
     held = percent(sum(one.weight for one in shapes[:3]))
-    rest = ", ".join(f"{one.name or _place(one)} {percent(one.weight)}" for one in shapes[3:])
+    rest = ", ".join(f"{one.name or _place(one)}\xa0{percent(one.weight)}" for one in shapes[3:])
     return (
         f'<details class="all-regions"><summary>These three hold <b>{escape(held)}</b> of the '
         f"{measure}. <u>Show all {len(shapes)}</u></summary><p>{escape(rest)}</p></details>"

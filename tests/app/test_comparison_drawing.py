@@ -88,3 +88,9 @@ def test_a_region_tag_moves_only_if_it_would_be_covered():
     places = tag_places([(0.5, 0.95), (0.55, 0.96), (0.1, 0.95)])
 
     assert places == [(0.5, 0.95), (0.55, pytest.approx(0.83)), (0.1, 0.95)]
+
+
+def test_a_named_tag_moves_into_its_box():
+    places = tag_places([(0.5, 0.3), (0.2, 0.29)], named=True)
+
+    assert places == [(0.5, 0.3), (0.2, pytest.approx(0.42))]

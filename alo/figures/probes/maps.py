@@ -23,10 +23,12 @@ def shaded(photo: Image.Image, grid: np.ndarray, values: Sequence[float]) -> Ima
     return _blend(picture, "white", 0.55 * _borders(regions))
 
 
-def covered(photo: Image.Image, grid: np.ndarray, removed: Sequence[int]) -> Image.Image:
+def covered(
+    photo: Image.Image, grid: np.ndarray, removed: Sequence[int], opacity: float = 1
+) -> Image.Image:
     picture, regions = _canvas(photo, grid)
     gone = np.isin(regions, removed)
-    picture = _blend(picture, "#808080", 1.0 * gone)
+    picture = _blend(picture, "#808080", opacity * gone)
     return _blend(picture, "white", 0.9 * _borders(np.where(gone, regions, -1)))
 
 

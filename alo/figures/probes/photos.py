@@ -65,7 +65,9 @@ def cover(comparison: Comparison, column: Column) -> Panel:
     rows = [("Whole photo", answer["probability"])]
     for key, title in (("top", "Top three removed"), ("control", "Three others removed")):
         case = result[key]
-        picture = maps.covered(photo, _grid(column, photo, case["regions"]), case["regions"])
+        grid = _grid(column, photo, case["regions"])
+        # A removed box may lie over others that stay, so the photo shows through it.
+        picture = maps.covered(photo, grid, case["regions"], 0.7 if column.grid is None else 1)
         tiles.append(_answered(title, picture, f"The photo, {title.lower()}", case["answers"]))
         rows.append((title, case["probability"]))
     then = result["top"]["answers"][0]["text"]
@@ -74,7 +76,7 @@ def cover(comparison: Comparison, column: Column) -> Panel:
         f"Of all {controls['count']} sets of three other regions, {controls['changed']} change "
         f"the answer and {controls['hurt_more']} hurt it as much as the top three. "
         "The median one is shown. Regions are removed after the photo is encoded, so the rest "
-        "can still hint at them."
+        "can still hint at them." + " Boxes that overlap them stay." * (column.grid is None)
     )
     return Panel(
         f"Without its top three regions, the answer {outcome} {quoted(then)}.",
@@ -114,8 +116,7 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         sorted(result["regions"], key=lambda region: -region[key]) for key in ("weight", "share")
     )
     letters = {
-        one["index"]: f"{letter} ({one['name']})" if "name" in one else letter
-        for one, letter in zip(by_weight, ascii_uppercase, strict=False)
+        one["index"]: letter for one, letter in zip(by_weight, ascii_uppercase, strict=False)
     }
 
     def tile(title: str, key: str, worded: Callable[[float], str]) -> Tile:
@@ -126,9 +127,11 @@ def regions(comparison: Comparison, column: Column) -> Panel:
         top = [one for one in ranked if one["index"] not in undrawn][:3]
         places = place_tags(region_shapes(top, column.grid, photo.size, 1))
         tags = [(place, texts[one["index"]]) for one, place in zip(top, places, strict=True)]
-        whole = "".join(f"{texts[index]}: whole photo" for index in undrawn)
+        legend = [f"{texts[index]}: whole photo" for index in undrawn]
+        legend += [f"{letters[one['index']]} {one['name']}" for one in top if "name" in one]
         picture = maps.shaded(photo, grid, [region[key] for region in result["regions"]])
-        return Tile(title, picture, f"{title}: {', '.join(t for _, t in tags)}", whole, tags=tags)
+        about = f"{title}: {', '.join(text for _, text in tags)}"
+        return Tile(title, picture, about, ", ".join(legend), tags=tags)
 
     attends = result["weights"] == "attention"
     weights = "Attention" if attends else "Pooling"

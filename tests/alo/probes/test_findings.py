@@ -83,8 +83,7 @@ def test_a_disagreement_with_attention_is_put_into_words(findings):
         return describe(with_result(findings["regions"], regions=changed))[0].summary
 
     assert "agree on region A" in summary({1: 0.3, 2: 0.1})
-    third = findings["regions"].comparison.columns[0].result["regions"][2]["name"]
-    assert f"but C ({third}) does most for it, and A ranks 2 of 20" in summary({1: 0.1, 3: 0.3})
+    assert "but C does most for it, and A ranks 2 of 20" in summary({1: 0.1, 3: 0.3})
     assert "no region speaks for it" in summary({1: -0.1})
 
 
