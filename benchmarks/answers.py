@@ -27,7 +27,8 @@ from benchmarks.measuring import Table, in_turns, make_passage, make_photo, pars
 
 READER = "distilbert/distilbert-base-cased-distilled-squad"
 BLIP = "Salesforce/blip-vqa-base"
-WORDS, TEXT_ROUNDS, PHOTO_ROUNDS = 150, 30, 4
+WORDS, TEXT_ROUNDS, PHOTO_ROUNDS = 150, 30, 5
+RARE = [f"Is there a {thing}?" for thing in ("gong", "ladle", "yak", "tuba", "kilt", "moat")]
 
 
 def twins(name: str) -> list[Any]:
@@ -93,6 +94,7 @@ def time_photos(table: Table) -> None:
         {
             "first": lambda number: compare(default, photos[number], asked[number][0]),
             "next": lambda number: compare(default, photos[number], asked[number][1]),
+            "rare": lambda number: compare(default, photos[number], RARE[number]),
             "peer": two_blips,
         },
         PHOTO_ROUNDS,
@@ -100,6 +102,7 @@ def time_photos(table: Table) -> None:
     first = seconds["first"]
     table.faster("Both photo columns, new photo", first, "BLIP, twice", seconds["peer"], 8)
     table.faster("Another question on that photo", seconds["next"], "Our first question", first, 10)
+    table.faster("The same, in words it has not met", seconds["rare"], "Our first question", first)
 
 
 def main() -> int:

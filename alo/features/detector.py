@@ -18,7 +18,7 @@ from alo.data.examples import Regions
 from alo.data.photos import working_copy
 from alo.features.colours import HUES, colour_bins
 from alo.features.object_names import OBJECT_NAMES
-from alo.features.phrases import stored_phrase_vectors
+from alo.features.phrases import common_phrase_vectors
 from alo.features.trunks import load_trunk
 
 FEATURES_VERSION = 1
@@ -56,7 +56,7 @@ def phrase_scores(regions: Tensor, phrases: Tensor) -> Tensor:
 
 @functools.cache
 def name_vectors(trunk_name: str) -> Tensor:
-    return torch.from_numpy(stored_phrase_vectors(trunk_name, OBJECT_NAMES)).float()
+    return torch.from_numpy(common_phrase_vectors(trunk_name, OBJECT_NAMES)).float()
 
 
 def overlaps(box: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -50,6 +50,14 @@ def stored_phrase_vectors(trunk: str, phrases: Sequence[str], device: str = "cpu
         return np.asarray(store.rows()[firsts])
 
 
+def common_phrase_vectors(trunk: str, phrases: Sequence[str], device: str = "cpu") -> np.ndarray:
+    """For object names and answers. Most questions use such words, and then need no encoding."""
+    vectors = stored_phrase_vectors(trunk, phrases, device)
+    with _recent_lock:
+        _recent.update({(trunk, one): row for one, row in zip(phrases, vectors, strict=True)})
+    return vectors
+
+
 def phrase_width(trunk: str) -> int:
     """0 for a trunk that is no detector."""
     return stored_phrase_vectors(trunk, [ANY_PHRASE]).shape[1] if is_detector(trunk) else 0

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from alo.errors import UserError
-from alo.features.phrases import stored_phrase_vectors
+from alo.features.phrases import common_phrase_vectors
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk
 from alo.models.shape import Shape
@@ -30,7 +30,7 @@ class ImageModel:
     def _answer_vectors(self) -> Tensor | None:
         if not self.shape.phrase_width:
             return None
-        vectors = stored_phrase_vectors(self.settings.trunk, self.shape.answers, self.device)
+        vectors = common_phrase_vectors(self.settings.trunk, self.shape.answers, self.device)
         return torch.from_numpy(vectors).float()
 
     @property

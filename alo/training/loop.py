@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -43,6 +44,7 @@ class Loop:
         self._replays = (
             isinstance(feed, ImageFeed)
             and feed.one_shape
+            and os.environ.get("ALO_CUDA_GRAPHS") != "0"
             and settings.question_trunk != FROM_SCRATCH
             and (self.step_size, settings.precision) == (settings.batch, "no")
         )
