@@ -24,8 +24,11 @@ from alo.training.sources import load_source
 # Rounding, and the trunk's half precision, move a score by far less.
 MAX_DISAGREEMENT = 1.0
 _OUTDATED = {
-    "text": ("python -m benchmarks.probes --squad", "python -m benchmarks.answers"),
-    "image": ("python -m benchmarks.sight", "python -m benchmarks.answers"),
+    "text": (
+        "python benchmarks/probes.py --squad data/squad/dev-v1.1.json.gz",
+        "python -m benchmarks.answers",
+    ),
+    "image": ("python -m benchmarks.sight --save", "python -m benchmarks.answers"),
 }
 
 

@@ -40,7 +40,7 @@ class Loop:
         self.network, self.optimiser = accelerator.prepare(
             model.network, make_optimiser(settings, model.network)
         )
-        # A graph's gradients share one buffer, and hold no cast, GRU or exchange between processes.
+        # Only the plain case: one batch a step, one process, float32 and no GRU.
         self._replays = (
             isinstance(feed, ImageFeed)
             and feed.one_shape

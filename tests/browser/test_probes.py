@@ -123,5 +123,5 @@ def test_a_link_opens_a_photo_probe_and_the_others_follow(visit, check_look):
     expect(regions.locator(".tiles h4")).to_have_text(["Attention", "Integrated Gradients"] * 2)
     check_look("#image-probes")
     record = json.loads(saved(panel, "JSON"))
-    assert (record["probe"], len(record["columns"][0]["regions"])) == ("regions", 13)
+    assert (record["probe"], len(record["columns"][0]["regions"])) == ("regions", 20)
     assert Image.open(io.BytesIO(saved(panel, "PNG"))).size == (1920, 1080)
