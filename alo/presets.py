@@ -176,7 +176,7 @@ def as_meant(written: Mapping[str, Any]) -> dict[str, Any]:
 def train_command(settings: Settings, out: str) -> str:
     """The shortest `alo train` command line, over all presets, that gives these settings."""
     # The preset for real photos is always named, as commands that name none once meant another.
-    default = {"text": "text"}.get(settings.task) if settings.data else f"world-{settings.task}"
+    default = "text" if settings.data else f"world-{settings.task}"
     design = {name: getattr(settings, name) for name in _DESIGN}
     commands = []
     for preset, values in PRESETS.items():

@@ -47,20 +47,14 @@ class Plan:
         return [one for one in tried if one.name.startswith(_family(job.settings))]
 
     def twins(self) -> list[list[Job]]:
-        """Runs that are compared with each other, and so must come from one device."""
-        groups = defaultdict(list)
-        for job in self.jobs:
-            if job.kind != TRIAL:
-                groups[job.kind, job.settings.but(arm="baseline", lag=1)].append(job)
-        return list(groups.values())
+        return _twins(self.jobs)
 
 
 def make_jobs(checkpoints: Sequence[Cell], swept: Iterable[Cell], try_rates: bool) -> list[Job]:
     """Twins follow each other, and the trials of a reader's rate come just before it."""
     jobs: dict[str, Job] = {}
-    for pair in Plan(
-        [Job(run_name(c.settings), CHECKPOINT, c.settings) for c in checkpoints]
-    ).twins():
+    named = (Job(run_name(cell.settings), CHECKPOINT, cell.settings) for cell in checkpoints)
+    for pair in _twins(named):
         first = pair[0]
         if sorted(job.settings.arm for job in pair) != ["alo", "baseline"]:
             raise UserError(f"{first.name} needs exactly one twin. Vary arm over baseline and alo.")
@@ -100,6 +94,15 @@ def read_plan(folder: Path) -> Plan:
         raise UserError(f"{folder} has no {PLAN}. Name the folder that `alo pack` made.") from None
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError):
         raise UserError(f"{folder / PLAN} is damaged. Pack again.") from None
+
+
+def _twins(jobs: Iterable[Job]) -> list[list[Job]]:
+    """Runs that are compared with each other, and so must come from one device."""
+    groups = defaultdict(list)
+    for job in jobs:
+        if job.kind != TRIAL:
+            groups[job.kind, job.settings.but(arm="baseline", lag=1)].append(job)
+    return list(groups.values())
 
 
 def _trials(settings: Settings) -> list[Job]:
