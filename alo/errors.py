@@ -11,3 +11,10 @@ class MissingTrunkError(UserError):
 
 class DivergedError(UserError):
     """Training met a loss or a gradient that is not a finite number."""
+
+    @classmethod
+    def at(cls, step: int) -> "DivergedError":
+        return cls(
+            f"Training diverged at step {step}: the loss or its gradient is no longer a finite "
+            "number. Lower the rate, or clip the gradient."
+        )

@@ -1,6 +1,7 @@
 """Adaptive Loose Optimization (Ma et al., arXiv 2305.03971) as a wrapper for any scalar loss."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -67,6 +68,12 @@ class AdaptiveLooseLoss(nn.Module):
         elif len(self._history) >= 3 * self.lag:
             del self._history[: self.lag]
         return self.gamma
+
+    def recall(self, losses: Sequence[float]) -> None:
+        """Take the history that `update` would have made of these finite losses."""
+        blocks = len(losses) // self.lag
+        first = (blocks - 2) * self.lag if self.timing == "late" else len(losses) - self.lag
+        self._history = list(losses[max(first, 0) :])
 
     def reset(self) -> None:
         """Forget the history."""

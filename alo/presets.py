@@ -162,7 +162,7 @@ def as_meant(written: Mapping[str, Any]) -> dict[str, Any]:
     """Settings as people write them in a file: choices in any case, and `alo` as a switch."""
     values = dict(written)
     chosen = [one.name for one in dataclasses.fields(Settings) if one.metadata["choices"]]
-    for name in (*chosen, "preset", "method"):
+    for name in (*chosen, "preset", "method", "arm"):
         if isinstance(values.get(name), str):
             values[name] = values[name].strip().lower()
     Settings(task=values.get("task", "text"))  # names a wrong task, before a preset is sought
@@ -183,6 +183,7 @@ def train_command(settings: Settings, out: str) -> str:
         if values["task"] != settings.task:
             continue
         words = ["--task", settings.task, *(["--preset", preset] if preset != default else [])]
+        words += [word for one in settings.plugins for word in ("--plugin", one.path.as_posix())]
         base = make_settings(preset, **design).but(method="plain", backbone=Settings.backbone)
         if settings.epochs != base.epochs:
             base = base.but(steps=0)  # as --epochs alone would leave it
@@ -203,6 +204,8 @@ def with_its_preset(command: str) -> str:
 def _flag_words(name: str, value: Any) -> list[str]:
     if (name, value) == ("arm", "alo"):
         return ["--alo"]
+    if name == "options":
+        return [word for key, own in value for word in (flag(name), f"{key}={own}")]
     if isinstance(value, bool):
         return [flag(name if value else f"no_{name}")]
     return [flag(name), *(value if isinstance(value, tuple) else [str(value)])]

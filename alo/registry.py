@@ -1,9 +1,40 @@
-"""Methods, backbones and region extractors by name. Nothing is imported until it is used."""
+"""Scaling rules, methods, backbones and region extractors by name.
 
+A network's module is not imported until it is used.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-METHODS = {
+Option = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Plugin:
+    path: Path  # as it was named on the command line
+    digest: str  # SHA-256 of the file
+
+
+@dataclass(frozen=True)
+class Registration:
+    """What a decorator of `alo.plugins` was put on."""
+
+    name: str
+    label: str
+    target: Any  # a rule's function, or a method's class
+    options: Mapping[str, Option] = field(default_factory=dict)  # with their defaults
+    needs: tuple[str, ...] = ()  # what the run must give it
+    plugin: Plugin | None = None
+    is_late: Callable[[Any], bool] | None = None  # given the settings: γ needs no present loss
+
+
+RULES: dict[str, Registration] = {}  # `alo.arms` fills it
+ADDED_METHODS: dict[tuple[str, str], Registration] = {}  # by task and name
+
+METHODS: dict[str, dict[str, Any]] = {
     "text": {
         "plain": "alo.methods.plain:PlainSpans",
         "bias-product": "alo.methods.bias_product:BiasProduct",
@@ -17,10 +48,12 @@ METHODS = {
         "cf-variant": "alo.methods.counterfactual:CounterfactualVariant",
     },
 }
+
 BACKBONES = {
     "butd": "alo.networks.butd:Butd",
     "smrl": "alo.networks.smrl:Smrl",
 }
+
 # By the kind of trunk. Any other vision transformer is read as DINOv2 is.
 REGION_EXTRACTORS = {
     "owlvit": "alo.features.detector",
@@ -30,7 +63,8 @@ REGION_EXTRACTORS = {
 
 
 def method_class(task: str, name: str) -> Any:
-    return resolve_name(METHODS[task][name])
+    found = METHODS[task][name]
+    return resolve_name(found) if isinstance(found, str) else found
 
 
 def backbone_class(name: str) -> Any:
@@ -39,3 +73,12 @@ def backbone_class(name: str) -> Any:
 
 def region_extractor(trunk_kind: str) -> Any:
     return resolve_name(REGION_EXTRACTORS.get(trunk_kind, REGION_EXTRACTORS["dinov2"]))
+
+
+def registrations(task: str, method: str, arm: str) -> list[Registration]:
+    """Those behind one run: its rule, and its method if a decorator added that."""
+    return [one for one in (RULES.get(arm), ADDED_METHODS.get((task, method))) if one]
+
+
+def default_options(task: str, method: str, arm: str) -> dict[str, Option]:
+    return {k: v for one in registrations(task, method, arm) for k, v in one.options.items()}

@@ -1,28 +1,45 @@
 """Everything that decides a run. Each field is also a flag of `alo train`."""
 
+import contextlib
 import dataclasses
 import difflib
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from alo.arms import ARMS, BASELINE
 from alo.errors import UserError
-from alo.registry import BACKBONES, METHODS
+from alo.registry import (
+    ADDED_METHODS,
+    BACKBONES,
+    METHODS,
+    RULES,
+    Option,
+    Plugin,
+    Registration,
+    default_options,
+    registrations,
+)
 
-ARMS = ("baseline", "alo", "constant-gamma", "shuffled-gamma")
 # Trunks that are not on the Hub.
 FROM_SCRATCH = "scratch"  # a small BERT for passages, a GRU for questions about photos
 REGION_FILE = "region-file"
 PIXELS = "pixels"
 BUILT_IN_TRUNKS = (FROM_SCRATCH, REGION_FILE, PIXELS)
-FILE_LISTS = ("data", "annotations", "features", "validation_data", "test", "test_ood", "transfer")
+FILE_LISTS = (
+    *("data", "annotations", "features", "validation_data", "exception_data"),
+    *("test", "test_ood", "transfer"),
+)
 # A run that starts from a checkpoint takes these from it.
 ARCHITECTURE = (
     *("backbone", "trunk", "adapted_layers", "lora_rank", "layers", "window", "question_tokens"),
     *("width", "question_trunk", "word_width", "gru_width", "scorer_width", "classifier_width"),
     *("branch_width", "block_width", "block_chunks", "block_rank", "standardise", "grounding"),
 )
+
+_SWITCHES = {"true": True, "false": False}
 
 
 def _setting(default: Any, help: str, *choices: str, low: float = 0, high: float = 1e9) -> Any:
@@ -39,7 +56,8 @@ class Settings:
     backbone: str = _setting("butd", "image network", *BACKBONES)
     seed: int = _setting(1, "seed of initial weights, data order and dropout", high=2**32 - 1)
 
-    arm: str = _setting("baseline", "how the loss is scaled", *ARMS)
+    arm: str = _setting(BASELINE, f"how the loss is scaled: {', '.join(ARMS)}, or a plug-in's rule")
+    options: tuple[tuple[str, Option], ...] = _setting((), "an option of a plug-in")
     lag: int = _setting(1, "steps between the two losses in γ", low=1, high=10_000)
     cap: float = _setting(0.999, "largest γ", low=1e-6, high=1)
     timing: str = _setting("same-step", "which losses make γ", "same-step", "late")
@@ -68,6 +86,13 @@ class Settings:
         "all", "text: all, or k1, k2 … to keep one answer sentence; image: shifted or natural"
     )
     limit: int = _setting(0, "train on a fixed sample of this many questions; 0 for all")
+    label_noise: float = _setting(0.0, "share of the training labels that is made wrong", high=1)
+    exceptions: float = _setting(
+        0.0, "share of training questions from outside the split", high=0.9
+    )
+    exception_data: tuple[str, ...] = _setting(
+        (), "files of those; text default: the rest of --data"
+    )
     validation: float = _setting(0.1, "share held out, without --test or for --keep-best", high=0.9)
     validation_data: tuple[str, ...] = _setting((), "files to validate on, in place of that share")
     presence: int = _setting(0, "image: most model-labelled presence questions a detector adds")
@@ -114,10 +139,18 @@ class Settings:
 
     def __post_init__(self) -> None:
         for setting in dataclasses.fields(self):
-            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+            if setting.name != "options":
+                value = _checked(setting, getattr(self, setting.name))
+                object.__setattr__(self, setting.name, value)
+        if self.arm not in RULES:
+            choices = ", ".join(RULES)
+            raise UserError(
+                f"--arm must be one of {choices}, not {self.arm!r}. A plug-in adds more."
+            )
         if self.method not in METHODS[self.task]:
             choices = ", ".join(METHODS[self.task])
             raise UserError(f"There is no {self.task} method {self.method!r}. Choose {choices}.")
+        object.__setattr__(self, "options", _checked_options(self))
         if self.word_trunk in (PIXELS, REGION_FILE):
             raise UserError(f"{self.word_trunk} cannot encode words. Name a text encoder.")
         if self.block_width % self.block_chunks:
@@ -130,6 +163,49 @@ class Settings:
         """The encoder of passages, or of questions about photos."""
         return self.trunk if self.task == "text" else self.question_trunk
 
+    @property
+    def method_options(self) -> dict[str, Option]:
+        return self.options_of(ADDED_METHODS.get((self.task, self.method)))
+
+    def options_of(self, owner: Registration | None) -> dict[str, Option]:
+        return {name: value for name, value in self.options if owner and name in owner.options}
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        """The files that this run's rule and method came from."""
+        own = registrations(self.task, self.method, self.arm)
+        return list(dict.fromkeys(one.plugin for one in own if one.plugin))
+
+    def plugin_records(self) -> list[dict[str, str]]:
+        """As a manifest keeps them. A rule from a caller's own program has no file."""
+        return [
+            {
+                "registers": one.name,
+                "name": one.plugin.path.name if one.plugin else "",
+                "hash": one.plugin.digest if one.plugin else "",
+            }
+            for one in registrations(self.task, self.method, self.arm)
+            if one.name not in ARMS or one is not RULES[self.arm]
+        ]
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], to_train: bool = False) -> "Settings":
+        """From a manifest. To answer, a run needs no scaling rule: an absent one reads as none."""
+        values, listed = dict(stored["settings"]), stored.get("plugins")
+        task, method, arm = (str(values.get(k, getattr(cls, k))) for k in ("task", "method", "arm"))
+        for one in listed if isinstance(listed, list) else ():
+            name = one.get("registers") if isinstance(one, dict) else None
+            if (name == method and method not in METHODS.get(task, ())) or (
+                name == arm and to_train and arm not in RULES
+            ):
+                file = one.get("name") or "FILE"
+                raise UserError(f"This run needs the plug-in of {name}. Add --plugin {file}.")
+            if name == arm and not to_train and isinstance(values.get("options"), dict):
+                arm = values["arm"] = arm if arm in RULES else BASELINE
+                known = default_options(task, method, arm)
+                values["options"] = {k: v for k, v in values["options"].items() if k in known}
+        return cls.from_dict(values)
+
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
         known = [setting.name for setting in dataclasses.fields(cls)]
@@ -141,18 +217,49 @@ class Settings:
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
-        return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
+        values = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
+        return values | {"options": dict(self.options)}
 
     def but(self, **changes: Any) -> "Settings":
-        return self.from_dict(vars(self) | changes)
+        """Options go with the rule or the method that they belong to."""
+        values = vars(self) | changes
+        if self.options and "options" not in changes:
+            known = default_options(values["task"], values["method"], values["arm"])
+            values["options"] = {name: value for name, value in self.options if name in known}
+        return self.from_dict(values)
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return "--option" if name == "options" else "--" + name.replace("_", "-")
+
+
+def _checked_options(settings: Settings) -> tuple[tuple[str, Option], ...]:
+    """Every option of the rule and the method, at its default unless it was given."""
+    known = default_options(settings.task, settings.method, settings.arm)
+    if not isinstance(settings.options, dict | tuple):
+        raise UserError(f"options must hold names and their values, not {settings.options!r}.")
+    for written, value in dict(settings.options).items():
+        name = next((k for k in known if k.lower() == written.lower().replace("-", "_")), None)
+        if name is None:
+            choices = f"Choose {', '.join(known)}." if known else "They have none."
+            owners = f"The arm {settings.arm} and the method {settings.method}"
+            raise UserError(f"{owners} have no option {written!r}. {choices}")
+        kind = type(known[name])
+        if isinstance(value, str) and kind is not str:  # as the command line gives it
+            with contextlib.suppress(KeyError, ValueError):
+                value = _SWITCHES[value.strip().lower()] if kind is bool else float(value)
+        rules = {"low": -sys.float_info.max, "high": sys.float_info.max, "choices": ()}
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UserError(f"The option {name} must be a finite number, not {value}.")
+        known[name] = _checked_value(f"The option {name}", kind, rules, value)
+    return tuple(sorted(known.items()))
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
-    kind, rules, name = type(setting.default), setting.metadata, flag(setting.name)
+    return _checked_value(flag(setting.name), type(setting.default), setting.metadata, value)
+
+
+def _checked_value(name: str, kind: type, rules: Mapping[str, Any], value: Any) -> Any:
     if kind is tuple:
         value = [value] if isinstance(value, str) else value
         if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):

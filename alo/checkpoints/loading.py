@@ -41,7 +41,7 @@ def load_model(name_or_folder: str | Path, device: str = "cpu", untrusted: bool 
 
 
 def read_design(manifest: dict[str, Any]) -> tuple[Settings, Shape]:
-    settings, shape = Settings.from_dict(manifest["settings"]), manifest["shape"]
+    settings, shape = Settings.from_stored(manifest), manifest["shape"]
     vocabulary, answers, width = (shape.get(k) for k in ("vocabulary", "answers", "region_width"))
     phrase_width = shape.get("phrase_width", 0)
     if not (
@@ -70,6 +70,7 @@ def check_allowed(settings: Settings, shape: Shape) -> None:
         or len(shape.vocabulary) > MAX_VOCABULARY + len(SPECIAL_WORDS)
         or max(len(shape.answers), shape.region_width) > 4096
         or settings.window_step < 16
+        or settings.method_options != settings.but(options={}).method_options
     ):
         raise UserError("This run's network is too large for the page. Use the command line.")
 

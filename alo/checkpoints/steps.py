@@ -1,14 +1,16 @@
 """The record of one optimiser step, and `steps.csv`."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from alo.errors import UserError
 from alo.storage import replacing
+
+EXCEPTIONS = "exceptions"
 
 
 class StepRecord(NamedTuple):
@@ -25,19 +27,32 @@ class StepRecord(NamedTuple):
         return cls(int(step), loss, gamma, grad_norm, bool(clipped), branch_loss)
 
 
-def write_steps(path: Path, records: Iterable[StepRecord]) -> None:
+def write_steps(path: Path, records: Iterable[StepRecord], exceptions: Sequence[int] = ()) -> None:
+    """`exceptions`, a count for each step, makes one more column."""
     with replacing(path) as scratch, scratch.open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
-        table.writerow(StepRecord._fields)
-        for record in records:
-            table.writerow(np.float32(v) if isinstance(v, float) else int(v) for v in record)
+        table.writerow([*StepRecord._fields, *[EXCEPTIONS] * bool(exceptions)])
+        for index, record in enumerate(records):
+            values = (*record, *exceptions[index : index + 1])
+            table.writerow(np.float32(v) if isinstance(v, float) else int(v) for v in values)
 
 
 def read_steps(path: Path) -> list[StepRecord]:
+    return _read(
+        path, lambda row: StepRecord.from_numbers(float(row[k]) for k in StepRecord._fields)
+    )
+
+
+def read_exceptions(path: Path) -> list[int]:
+    """Empty for a run that did not count them."""
+    return [n for n in _read(path, lambda row: int(row.cells.get(EXCEPTIONS, -1))) if n >= 0]
+
+
+def _read(path: Path, take: Callable[[Any], Any]) -> list[Any]:
     from alo.data.tables import read_table
 
     rows = read_table(path, StepRecord._fields).rows
     try:
-        return [StepRecord.from_numbers(float(r[k]) for k in StepRecord._fields) for r in rows]
+        return [take(row) for row in rows]
     except (KeyError, ValueError, OverflowError):
         raise UserError(f"{path.name} of {path.parent.name} is damaged. Copy it again.") from None

@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from alo.errors import UserError
+from alo.plugins import load_plugin
 
 COMMANDS = (
     "serve",
@@ -27,6 +28,17 @@ COMMANDS = (
     "evidence",
     "lesson",
     "publish",
+)
+_TAKE_PLUGINS = (
+    "train",
+    "sweep",
+    "retrain",
+    "results",
+    "serve",
+    "ask",
+    "evaluate",
+    "probe",
+    "review",
 )
 
 
@@ -46,6 +58,10 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         import_module(f"alo.cli.{name}").register(commands)
+    for name in _TAKE_PLUGINS:
+        commands.choices[name].add_argument(
+            "--plugin", action="append", metavar="FILE", help="run this file of rules or methods"
+        )
     return parser
 
 
@@ -57,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         as_json = getattr(args, "json", False)
         # Whatever a library prints must not spoil the JSON.
         with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+            for path in getattr(args, "plugin", None) or ():
+                load_plugin(path)
             result = args.run(args)
         if result is not None and (text := json.dumps(result) if as_json else args.show(result)):
             print(text)

@@ -14,7 +14,7 @@ from alo.registry import METHODS
 from alo.settings import FILE_LISTS, Settings, flag
 from alo.training.folder import check_folder, is_finished, stored_settings
 
-_NEED_DATA = ("images", *FILE_LISTS)
+_NEED_DATA = ("images", "exceptions", *FILE_LISTS)
 
 
 def register(commands: Any) -> None:
@@ -33,18 +33,30 @@ def register(commands: Any) -> None:
         options: dict[str, Any] = {"type": kind, "choices": setting.metadata["choices"] or None}
         if kind is bool:
             options = {"action": argparse.BooleanOptionalAction}
+        elif setting.name == "options":
+            options = {"dest": "options", "type": _option, "action": "append"}
+            options["metavar"] = "NAME=VALUE"
         elif kind is tuple:
             options = {"nargs": "+", "action": "extend", "metavar": "FILE"}
         elif setting.name == "method":
-            options["choices"] = list({name: 0 for own in METHODS.values() for name in own})
+            options["metavar"] = "|".join({name: 0 for own in METHODS.values() for name in own})
         parser.add_argument(flag(setting.name), help=setting.metadata["help"], **options)
     parser.set_defaults(run=_train, show=_show)
+
+
+def _option(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write NAME=VALUE, not {text!r}")
+    return name.strip(), value
 
 
 def _settings(args: argparse.Namespace) -> Settings:
     values = read_settings_file(args.config) if args.config else {}
     names = ("preset", *(setting.name for setting in dataclasses.fields(Settings)))
     flags = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    if "options" in flags:
+        flags["options"] = dict(values.get("options", {})) | dict(flags["options"])
     if args.resume and (stored := stored_settings(args.out)):
         return make_settings(**stored.to_dict() | values | flags)
     if "epochs" in flags:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from alo.arms import is_control
 from alo.errors import DivergedError, UserError
 from alo.lab.material import Material, Report, world_material
 from alo.lab.outcome import Check, Ending, Outcome
@@ -72,14 +73,12 @@ class Experiment:
     def _train_all(self) -> None:
         outcome = self.outcome
         self._report("Loading")
-        from alo.training.scaling import CONTROL_ARMS
-
         material = self._gather(outcome.plan.settings, self._report)
         outcome.sample, outcome.data_files = material.sample, material.files
         outcome.specimens = material.specimens
-        self._train_in_step([arm for arm in outcome.tracks if arm not in CONTROL_ARMS], material)
+        self._train_in_step([arm for arm in outcome.tracks if not is_control(arm)], material)
         # These need all of ALO's γ values, so they go over the same batches afterwards.
-        if controls := [arm for arm in outcome.tracks if arm in CONTROL_ARMS]:
+        if controls := [arm for arm in outcome.tracks if is_control(arm)]:
             self._train_in_step(controls, material)
 
     def _train_in_step(self, arms: Sequence[str], material: Material) -> None:

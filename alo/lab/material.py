@@ -50,7 +50,7 @@ def warm_up() -> None:
 
 def _world_key(settings: Settings) -> tuple:
     chosen = ("task", "trunk", "bias", "bias_sentence", "limit", "test_limit", "keep_best")
-    return tuple(getattr(settings, name) for name in (*chosen, "validation"))
+    return tuple(getattr(settings, name) for name in (*chosen, "validation", "label_noise"))
 
 
 @cached(LRUCache(6), key=_world_key, condition=threading.Condition())

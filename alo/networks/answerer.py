@@ -40,7 +40,7 @@ class Answerer(nn.Module):
         self.backbone = backbone_class(settings.backbone)(settings, width, seen, answers)
         recipe = (settings.mask_start, settings.mask_floor, settings.smoothing, settings.strength)
         sizes = BranchSizes(width, region, settings.branch_width, answers, *recipe)
-        self.method = method_class("image", settings.method)(sizes)
+        self.method = method_class("image", settings.method)(sizes, **settings.method_options)
 
     def look(self, batch: dict[str, Any]) -> tuple[Effects, Tensor]:
         """Every set of logits that the method makes, and each region's weight (B, R)."""

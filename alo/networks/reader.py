@@ -76,7 +76,7 @@ class SpanReader(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p = settings.dropout
         self.head = nn.Linear(width, 2)
-        self.method = method_class("text", settings.method)(width)
+        self.method = method_class("text", settings.method)(width, **settings.method_options)
 
     def logits(self, batch: Batch) -> Tensor:
         """(B, 2, L) start and end logits, with no debiasing: answers are read from these."""

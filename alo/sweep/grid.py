@@ -10,13 +10,15 @@ from typing import Any
 
 from alo.errors import UserError
 from alo.evidence.results import AGAINST_PRIOR, MAIN
-from alo.presets import PATCH_PRESET, as_meant, make_settings
+from alo.presets import PATCH_PRESET, PRESETS, as_meant, make_settings
+from alo.registry import default_options
 from alo.settings import FILE_LISTS, Settings
 from alo.storage import fingerprint, shipped_folder
 from alo.training.manifest import run_name
 
 FORMAT_VERSION = 2
 MAX_RUNS = 10_000
+_OPTION = "options."
 _FOLDERS = ("images", "transfer_images")
 
 
@@ -51,8 +53,9 @@ def read_grid(path: Path, data_folder: str = "", **overrides: Any) -> list[Cell]
     cells: dict[Cell, None] = {}
     for number, block in enumerate(blocks, 1):
         try:
-            for values in _expand(_keyed(block, "runs"), recipes, MAX_RUNS - len(cells)):
-                cells[_cell(values | overrides, folder, version)] = None
+            runs = list(_expand(_keyed(block, "runs"), recipes, MAX_RUNS - len(cells)))
+            for values in _with_options([values | overrides for values in runs]):
+                cells[_cell(values, folder, version)] = None
         except UserError as error:
             raise UserError(f"{path.name}, [[runs]] block {number}: {error}") from None
     return list(cells)
@@ -62,7 +65,9 @@ def distinct_part(settings: Settings) -> str:
     """Tells runs apart. Defaults are left out, so that a new setting renames no folder."""
     ignored = {"device": settings.device, "threads": settings.threads}
     defaults = vars(Settings()) | ignored
-    return fingerprint({k: v for k, v in vars(settings).items() if v != defaults[k]})[:8]
+    changed = {k: v for k, v in vars(settings).items() if v != defaults[k]}
+    # An edited plug-in makes other runs.
+    return fingerprint(changed, *(plugin.digest for plugin in settings.plugins))[:8]
 
 
 def sweep_folder(settings: Settings) -> str:
@@ -70,7 +75,8 @@ def sweep_folder(settings: Settings) -> str:
 
 
 def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Iterator[dict]:
-    axes = _keyed(block.pop("vary", {}), "vary")
+    axes = _dotted(_keyed(block.pop("vary", {}), "vary"))
+    block = _dotted(block)
     for name, choices in axes.items():
         if not isinstance(choices, list) or not choices:
             raise UserError(f"vary.{name} must be a list of values, such as [1, 2].")
@@ -83,8 +89,39 @@ def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Ite
         for name in map(_key, names if isinstance(names, list) else [names]):
             if name not in recipes:
                 raise UserError(f"There is no [recipes.{name}].")
-            values |= _keyed(recipes[name], f"recipes.{name}")
+            values |= _dotted(_keyed(recipes[name], f"recipes.{name}"))
         yield values | own
+
+
+def _dotted(table: dict[str, Any]) -> dict[str, Any]:
+    """`options.factor` as one name, so that each option is inherited and varied on its own."""
+    for spelling in ("option", "options"):
+        own = _keyed(table.pop(spelling, {}), spelling)
+        table |= {_OPTION + name: value for name, value in own.items()}
+    return table
+
+
+def _with_options(runs: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each run of a block takes the options of its own rule and method, and leaves the others."""
+    settings = {*vars(Settings()), "study", "rule", "preset", "alo"}
+    known = [
+        {name.lower() for name in default_options(task, method, arm)}
+        for own in runs
+        for method, arm in [(str(own.get(k, "")).strip().lower() for k in ("method", "arm"))]
+        for task in [str(own.get("task") or PRESETS.get(str(own.get("preset")), {}).get("task"))]
+    ]
+    in_block = set().union(*known)
+    for own, taken in zip(runs, known, strict=True):
+        values: dict[str, Any] = {"options": {}}
+        for key, value in own.items():
+            name = key.removeprefix(_OPTION)
+            if key in settings and key in taken and _OPTION + key not in own:
+                raise UserError(f"{key} is a setting and an option. Give options.{key} as well.")
+            if key in settings or (key == name and name not in in_block):
+                values[key] = value
+            elif name in taken or name not in in_block:
+                values["options"][name] = value
+        yield values
 
 
 def _cell(values: dict[str, Any], folder: Path, version: int) -> Cell:

@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from alo.arms import is_control
 from alo.checkpoints.catalog import STEPS
 from alo.checkpoints.steps import read_steps
 from alo.errors import DivergedError, UserError
+from alo.plugins import load_plugin
 from alo.settings import Settings
 from alo.training.folder import is_finished
-from alo.training.scaling import CONTROL_ARMS
 
 if TYPE_CHECKING:
     from alo.training.run import Run
@@ -62,14 +63,15 @@ def train_all(
     twins = {
         folder: folders.get(settings.but(arm="alo"))
         for folder, settings in left.items()
-        if settings.arm in CONTROL_ARMS
+        if is_control(settings.arm)
     }
     # A control takes its γ values from its twin.
     waits = {folder: [twins.get(folder), *(after or {}).get(folder, ())] for folder in left}
     workers = min(workers, len(left))
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
-    with ProcessPoolExecutor(workers, context, _prepare, (stop,), max_tasks_per_child=1) as pool:
+    given = (stop, {plugin.path for settings in left.values() for plugin in settings.plugins})
+    with ProcessPoolExecutor(workers, context, _prepare, given, max_tasks_per_child=1) as pool:
         jobs = [pool.submit(_work, left, twins, waits, start, n, workers) for n in range(workers)]
         try:
             while True:
@@ -88,12 +90,14 @@ def train_all(
             stop.set()
 
 
-def _prepare(stop: Any) -> None:
+def _prepare(stop: Any, plugins: Iterable[Path]) -> None:
     global _stop
     _stop = stop
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and tells everyone
     os.dup2(2, 1)  # standard output belongs to the parent's result
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    for path in plugins:
+        load_plugin(path)
 
 
 def _stopping() -> bool:

@@ -1,6 +1,7 @@
 """What a run folder already holds, and whether a run may write to it."""
 
 from pathlib import Path
+from typing import Any
 
 from alo.checkpoints.catalog import MANIFEST, read_manifest
 from alo.errors import UserError
@@ -15,11 +16,8 @@ def is_finished(folder: Path) -> bool:
 
 
 def stored_settings(folder: Path) -> Settings | None:
-    if is_finished(folder):
-        return Settings.from_dict(read_manifest(folder)["settings"])
-    if (folder / RESUME).is_file():
-        return Settings.from_dict(read_snapshot(folder, with_tensors=False).facts["settings"])
-    return None
+    facts = _stored_facts(folder)
+    return None if facts is None else Settings.from_stored(facts, to_train=True)
 
 
 def check_folder(folder: Path, settings: Settings, resume: bool) -> None:
@@ -38,3 +36,12 @@ def check_folder(folder: Path, settings: Settings, resume: bool) -> None:
                 f"{folder} was started with {flag(name)} {value}, not {getattr(settings, name)}. "
                 "Resume with the same settings, or choose another --out."
             )
+    before = [one["hash"] for one in (_stored_facts(folder) or {}).get("plugins", [])]
+    if before != [one["hash"] for one in settings.plugin_records()]:
+        raise UserError(f"The plug-in has changed since {folder} was started. Start a new run.")
+
+
+def _stored_facts(folder: Path) -> dict[str, Any] | None:
+    if is_finished(folder):
+        return read_manifest(folder)
+    return read_snapshot(folder, with_tensors=False).facts if (folder / RESUME).is_file() else None

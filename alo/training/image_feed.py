@@ -58,8 +58,11 @@ class ImageFeed:
                 np.array([len(own) for own in votes if own]),
                 np.array(type_of),
                 prior,
+                [one.id for one in examples],
             )
-        self._inputs, self._votes, self._counts, self._type_of, self._prior = source.prepared[key]
+        self._inputs, self._votes, self._counts, self._type_of, self._prior, self.example_ids = (
+            source.prepared[key]
+        )
         self._best_scores = None
         if model.network.grounding and not model.settings.blind:
             if (key, "best") not in source.prepared:

@@ -54,8 +54,6 @@ class Loop:
     def step(self, index: int, scaling: Scaling) -> StepRecord:
         """Take the optimiser step with this index, from 0. The network ends in eval mode."""
         epoch = index // self.epoch_steps
-        if self.settings.reset_each_epoch and index % self.epoch_steps == 0:
-            scaling.loose.reset()
         rate = rate_at(self.settings, index, self.total_steps, epoch)
         for group in self.optimiser.param_groups:
             group["lr"] = rate * group["multiple"]
@@ -69,10 +67,7 @@ class Loop:
             # Half precision overflows now and then by design, and its scaler skips that step.
             overflow = self.settings.precision == "fp16" and not math.isfinite(norm)
             if not math.isfinite(loss + branch_loss + (0 if overflow else norm)):
-                raise DivergedError(
-                    f"Training diverged at step {index + 1}: the loss or its gradient is no longer "
-                    "a finite number. Lower the rate, or clip the gradient."
-                )
+                raise DivergedError.at(index + 1)
             # Accelerate's wrapper is slow for a small network, and only fp16's scaler needs it.
             (self.optimiser if self.accelerator.scaler else self.optimiser.optimizer).step()
         finally:
@@ -97,7 +92,8 @@ class Loop:
                 seen.append(losses.detach())
                 if scaling.needs_loss and loss is None:
                     loss = float(self._mean(seen)[0])
-                gamma = scaling.gamma(index, loss)
+                if number == 1:
+                    gamma = scaling.gamma(index, loss)
                 self.accelerator.backward((gamma * losses[0] + losses[1]) / len(parts))
         return gamma, self._mean(seen)
 
@@ -119,15 +115,19 @@ class Loop:
             mean = self.accelerator.reduce(mean, "sum") / self.accelerator.num_processes
         return mean
 
-    def _parts(self, index: int) -> Iterator[tuple[int, Batch]]:
-        """This process's batches of one step, each with its place in the step."""
-        seed, size = self.settings.seed, self.settings.batch
+    def indices(self, index: int) -> np.ndarray:
+        """The feed's examples in the step with this index, over all processes."""
         epoch, within = divmod(index, self.epoch_steps)
         if self._order[0] != epoch:
-            shuffled = np.random.default_rng([seed, 0, epoch]).permutation(len(self.feed))
+            random = np.random.default_rng([self.settings.seed, 0, epoch])
             # An epoch's last step is filled up from its first.
-            self._order = epoch, np.resize(shuffled, self.epoch_steps * self.step_size)
-        indices = self._order[1][within * self.step_size :][: self.step_size]
+            size = self.epoch_steps * self.step_size
+            self._order = epoch, np.resize(random.permutation(len(self.feed)), size)
+        return self._order[1][within * self.step_size :][: self.step_size]
+
+    def _parts(self, index: int) -> Iterator[tuple[int, Batch]]:
+        """This process's batches of one step, each with its place in the step."""
+        seed, size, indices = self.settings.seed, self.settings.batch, self.indices(index)
         draws = np.random.default_rng([seed, 1, index]).random(self.step_size)
         first = self.accelerator.process_index * self.settings.accumulate
         for place in range(first, first + self.settings.accumulate):

@@ -71,6 +71,7 @@ def make_manifest(run: "Run", metrics: dict[str, Any]) -> dict[str, Any]:
         "trunk": settings.trunk,
         "trunk_fingerprints": trunk_fingerprints(settings),
         "settings": settings.to_dict(),
+        "plugins": settings.plugin_records(),
         "priors": run.feed.priors(),
         "shape": {key: list(v) if isinstance(v, tuple) else v for key, v in shape.items()},
     }

@@ -12,7 +12,7 @@ from alo.errors import UserError
 if TYPE_CHECKING:
     from torch import Tensor
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 also held ALO's history, which the records give
 RESUME = "resume.safetensors"
 
 

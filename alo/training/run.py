@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from alo.arms import is_control
 from alo.checkpoints.catalog import MANIFEST, STEPS, WEIGHTS, find_model, read_manifest
 from alo.checkpoints.loading import check_trunks, read_design, ready_to_answer
 from alo.checkpoints.steps import StepRecord, write_steps
@@ -30,7 +32,7 @@ from alo.training.image_feed import ImageFeed
 from alo.training.loop import Loop
 from alo.training.manifest import make_manifest
 from alo.training.resume import RESUME, Snapshot, read_snapshot, write_snapshot
-from alo.training.scaling import CONTROL_ARMS, Scaling
+from alo.training.scaling import Scaling
 from alo.training.scoring import Progress, score_tests
 from alo.training.sources import Source, load_source
 from alo.training.text_feed import TextFeed
@@ -74,14 +76,16 @@ class Run:
         self._loop = Loop(self.model, self.feed, self.accelerator)
         self.total_steps, self.step_size = self._loop.total_steps, self._loop.step_size
         self.notes = [*self.source.notes, *self.feed.notes]
-        if settings.arm in CONTROL_ARMS and gammas is None:
+        if is_control(settings.arm) and gammas is None:
             if snapshot:
                 gammas = snapshot.groups["loop"]["plan"].tolist()
             else:
                 twin = Run(settings.but(arm="alo"), source=self.source)
                 gammas = [record.gamma for record in twin.steps()]
-        self._scaling = Scaling(settings, self.total_steps, gammas)
+        self._scaling = Scaling(settings, self.total_steps, gammas, self._loop.epoch_steps)
         self.records: list[StepRecord] = []
+        # For every step, how many of its examples go against the shortcut, where that is known.
+        self.exceptions = self._count_exceptions()
         self.seconds = 0.0
         self._best: dict[str, Tensor] = {}
         self._best_score = -1.0
@@ -119,7 +123,7 @@ class Run:
         self.model.manifest = make_manifest(self, self.evaluate(on_progress=on_progress))
         if self.out and self.accelerator.is_main_process:
             write_tensors(self.out / WEIGHTS, packed)
-            write_steps(self.out / STEPS, self.records)
+            write_steps(self.out / STEPS, self.records, self.exceptions)
             write_json(self.out / MANIFEST, self.model.manifest)  # last: it marks the run finished
             for leftover in (self.out / RESUME, *self.out.glob(".*.partial")):
                 leftover.unlink()
@@ -133,6 +137,7 @@ class Run:
         optimiser, scaler = self._loop.optimiser.state_dict()["state"], self.accelerator.scaler
         facts = {
             "settings": self.settings.to_dict(),
+            "plugins": self.settings.plugin_records(),
             "data": self.source.digest,
             "step_size": self.step_size,
             "seconds": self.seconds,
@@ -146,11 +151,10 @@ class Run:
             "weights": trained_state(self.model.network),
             "best": self._best,
             "optimiser": {f"{i}.{k}": t for i, own in optimiser.items() for k, t in own.items()},
-            "loose": self._scaling.loose.state_dict(),
             "loop": loop,
         }
         write_snapshot(self.out, Snapshot(facts, groups))
-        write_steps(self.out / STEPS, self.records)
+        write_steps(self.out / STEPS, self.records, self.exceptions)
         pause = (time.monotonic() - started) / _MOST_TIME_SAVING
         self._next_save = time.monotonic() + max(pause, _LEAST_SECONDS_BETWEEN_SAVES)
 
@@ -168,12 +172,18 @@ class Run:
         self._loop.optimiser.load_state_dict(optimiser)
         if facts["scaler"]:
             self.accelerator.scaler.load_state_dict(facts["scaler"])
-        self._scaling.loose.load_state_dict(groups["loose"])
         if "plan" in groups["loop"]:
             self._scaling.plan = groups["loop"]["plan"].numpy()
         self.records = [StepRecord.from_numbers(row) for row in groups["loop"]["records"].tolist()]
+        self._scaling.losses = [record.loss for record in self.records]
         self.seconds, self._best_score = facts["seconds"], facts["best_score"]
         self._best = groups.get("best", {})
+
+    def _count_exceptions(self) -> list[int]:
+        if (ids := self.source.exceptions) is None:
+            return []
+        marks = np.array([id in ids for id in self.feed.example_ids])
+        return [int(marks[self._loop.indices(index)].sum()) for index in range(self.total_steps)]
 
     def _keep_if_best(self) -> None:
         assert self.source.validation is not None

@@ -1,5 +1,6 @@
 """From settings to the examples that a run trains on and is scored on."""
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from cachetools import LRUCache, cached
 
 from alo.data.examples import Dataset, ImageExample, TextExample
 from alo.data.formats import read_dataset
+from alo.data.label_noise import with_wrong_answers, with_wrong_spans
 from alo.data.sentences import answer_sentence
 from alo.data.splits import hold_out, text_split
 from alo.errors import UserError
@@ -45,6 +47,8 @@ class Source:
     notes: Sequence[str] = ()  # what was repaired or skipped
     prepared: dict[Any, Any] = field(default_factory=dict)  # work that runs on this source share
     model_labelled: int = 0  # how many of the training questions a detector made
+    # The ids of training examples that go against the shortcut, where it is known.
+    exceptions: frozenset[str] | None = None
 
 
 class Files:
@@ -113,13 +117,15 @@ def _world_source(settings: Settings) -> Source:
     }
     name = f"generated {'passages' if settings.task == 'text' else 'pictures'}"
     digest = fingerprint([(one.question, one.answers) for one in train])
-    return Source(name, digest, sample(train, settings.limit), tests, regions, validation)
+    train = _with_noise(sample(train, settings.limit), settings)
+    return Source(name, digest, train, tests, regions, validation, exceptions=world.exceptions)
 
 
 def _file_key(settings: Settings, device: str, files: Files) -> tuple[str, Files]:
     paths = [Path(path) for name in FILE_LISTS for path in getattr(settings, name)]
     written = [(path.resolve(), path.stat().st_mtime_ns) for path in paths if path.exists()]
     names = (*FILE_LISTS, *_CHOICES, "validation", "keep_best", "presence")
+    names += ("label_noise", "exceptions")
     return fingerprint([getattr(settings, name) for name in names], written, device), files
 
 
@@ -145,18 +151,20 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
     if settings.keep_best and not validation.examples:
         raise UserError("--keep-best needs validation data. Raise --validation, or add questions.")
 
+    usual = text_split(train, settings.train_split) if settings.task == "text" else train
+    if not usual:
+        raise UserError(f"{data.name} has no question in the split {settings.train_split}.")
+    train, exceptions = _with_exceptions(usual, train, settings, files)
+    train = _with_noise(train, settings)
+
     regions, added = None, []
     if settings.task == "text":
-        train = sample(text_split(train, settings.train_split), settings.limit)
-        if not train:
-            raise UserError(f"{data.name} has no question in the split {settings.train_split}.")
         alike = text_split(validation.examples, settings.train_split)
         validation = replace(validation, examples=alike or validation.examples)
         tests = {role: HeldOut(name, examples) for role, (name, examples) in sets.items()}
         if "id" in tests:
             tests = tests | _by_position(tests["id"], settings.train_split, "ood" in tests)
     else:
-        train = sample(train, settings.limit)
         folder = settings.images or Path(settings.data[0]).parent
         regions = files.regions(settings, train, folder, device, scored=False)
         if settings.presence and is_detector(settings.trunk):
@@ -181,8 +189,41 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
     tests = {role: test for role, test in tests.items() if test.examples}
     checked_on = validation if validation.examples else None
     return Source(
-        data.name, data.digest, train, tests, regions, checked_on, notes, model_labelled=len(added)
+        data.name, data.digest, train, tests, regions, checked_on, notes, {}, len(added), exceptions
     )
+
+
+def _with_exceptions(
+    usual: Sequence[Any], every: Sequence[Any], settings: Settings, files: Files
+) -> tuple[Sequence[Any], frozenset[str] | None]:
+    """At most `limit` questions, and the ids of those that are from outside the split."""
+    share = settings.exceptions
+    if not share:
+        if settings.exception_data:
+            raise UserError("--exception-data needs --exceptions, the share to take from it.")
+        return sample(usual, settings.limit), None
+    if settings.exception_data:
+        every = _read(files, settings, settings.exception_data).examples
+        others = [replace(one, id=f"exception {one.id}") for one in every]
+    else:
+        inside = {one.id for one in usual}
+        others = [one for one in every if one.id not in inside]
+    total = min(settings.limit or math.inf, len(usual) / (1 - share))
+    count = max(1, round(share * total))
+    if len(others) < count:
+        raise UserError(
+            f"--exceptions {share:g} needs {count:,} questions from outside the split, and there "
+            f"are {len(others):,}. Lower it, or name more with --exception-data."
+        )
+    rare = sample(others, count)
+    return [*sample(usual, max(1, round(total) - count)), *rare], frozenset(one.id for one in rare)
+
+
+def _with_noise(examples: Sequence[Any], settings: Settings) -> Sequence[Any]:
+    if not settings.label_noise:
+        return examples
+    spoil = with_wrong_spans if settings.task == "text" else with_wrong_answers
+    return spoil(examples, settings.label_noise)
 
 
 def _by_position(test: HeldOut, split: str, has_ood: bool) -> dict[str, HeldOut]:

@@ -40,6 +40,7 @@ class TextFeed:
             source.prepared[model.front] = label_windows(model, source.train)
         self._labelled: Labelled = source.prepared[model.front]
         self._states = model.state_cache(self._labelled.windows)
+        self.example_ids = [source.train[window.pair].id for window in self._labelled.windows]
         self.notes: list[str] = []
 
     def __len__(self) -> int:

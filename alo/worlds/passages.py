@@ -25,7 +25,9 @@ _FACTS = (
 @functools.lru_cache(maxsize=4)
 def passage_world(bias: float, sentence: int) -> World:
     train, test_id, test_ood = (passages(split, bias, sentence) for split in SIZES)
-    return World(train, test_id, test_ood)
+    places = zip(train, answer_places("train", bias, sentence), strict=True)
+    exceptions = frozenset(one.id for one, place in places if place != sentence)
+    return World(train, test_id, test_ood, exceptions=exceptions)
 
 
 def answer_places(split: str, bias: float, sentence: int) -> list[int]:

@@ -47,7 +47,8 @@ def picture_world(bias: float) -> World:
     scenes = {example.image_id: scene for split in splits for example, scene in split}
     features = {id: np.array([_features(thing) for thing in scene]) for id, scene in scenes.items()}
     train, test_id, test_ood = ([example for example, _ in split] for split in splits)
-    return World(train, test_id, test_ood, features, scenes)
+    exceptions = (one.id for one in train if one.answers[0] not in WORDINGS[one.question].favoured)
+    return World(train, test_id, test_ood, features, scenes, frozenset(exceptions))
 
 
 def worded_answers(split: str, bias: float) -> list[tuple[Wording, str]]:

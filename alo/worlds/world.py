@@ -19,6 +19,9 @@ class World:
     test_ood: list[Any]
     features: dict[str, np.ndarray] | None = None  # pictures: image id -> (R, W)
     scenes: dict[str, Any] = field(default_factory=dict)  # pictures: image id -> Scene
+    exceptions: frozenset[str] = (
+        frozenset()
+    )  # ids of training examples that the shortcut gets wrong
 
 
 def biased_choice(
