@@ -11,6 +11,7 @@ from typing import Any
 from alo.errors import UserError
 from alo.features.trunks import PATCH_TRUNK, PHOTO_TRUNK, QUESTION_TRUNK, TEXT_TRUNK
 from alo.settings import REGION_FILE, Settings, flag
+from alo.tasks import TASKS
 from alo.worlds.presets import WORLD_PRESETS
 
 SETTINGS_VERSION = 1
@@ -116,7 +117,7 @@ def make_settings(preset: str | None = None, **changes: Any) -> Settings:
     """A preset with changes. The default is the task's recipe, or its world without `data`."""
     if preset is None:
         task = changes.get("task")
-        if task not in ("text", "image"):
+        if task not in tuple(TASKS):
             raise UserError("Name the task: --task text or --task image.")
         preset = task if changes.get("data") else f"world-{task}"
     if not isinstance(preset, str) or preset not in PRESETS:

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
+APP_PACKAGE = "alo._shipped.app" if (_PACKAGE / "_shipped").is_dir() else "app"
 
 
 def shipped_folder(name: str) -> Path:
@@ -22,8 +23,7 @@ def shipped_folder(name: str) -> Path:
 
 def import_app(module: str) -> ModuleType:
     """A module of the page, which a wheel also keeps inside the package."""
-    package = "alo._shipped.app" if (_PACKAGE / "_shipped").is_dir() else "app"
-    return import_module(f"{package}.{module}")
+    return import_module(f"{APP_PACKAGE}.{module}")
 
 
 def cache_folder(*parts: str) -> Path:

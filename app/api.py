@@ -1,18 +1,17 @@
 """The named endpoints, for `gradio_client`. Each gives `{baseline, alo}`, shaped like `ask`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import gradio as gr
 from gradio.utils import get_upload_folder, is_in_or_equal
 
+from alo.arms import TWINS
+from alo.data.limits import check_question, check_question_fits
 from alo.errors import UserError
-from alo.inference.limits import check_question, check_question_fits
+from alo.tasks import IMAGE, TEXT
 
 from . import limits, models, photo_store, warmup
-
-_ARMS = ("baseline", "alo")
+from .messages import refusals
 
 
 def build() -> None:
@@ -25,9 +24,9 @@ def build() -> None:
         )
 
 
-def compare_text(passage: str, question: str, model: str = "text-plain-k1") -> dict:
+def compare_text(passage: str, question: str, model: str = TEXT.biased_model) -> dict:
     """The three best spans of a shipped baseline and of its ALO twin."""
-    with _refusals():
+    with refusals(str):
         _check_text(passage=passage, question=question, model=model)
         limits.check_passage(passage)
         check_question(question)
@@ -35,14 +34,12 @@ def compare_text(passage: str, question: str, model: str = "text-plain-k1") -> d
         from alo.inference.text import ask_text
 
         with limits.turn:
-            return dict(zip(_ARMS, ask_text(twins, passage, question), strict=True))
+            return dict(zip(TWINS, ask_text(twins, passage, question), strict=True))
 
 
-def compare_image(
-    image: gr.FileData, question: str, model: str = "image-butd-plain-shifted"
-) -> dict:
+def compare_image(image: gr.FileData, question: str, model: str = IMAGE.biased_model) -> dict:
     """The three best answers and regions of a shipped baseline and of its ALO twin."""
-    with _refusals():
+    with refusals(str):
         _check_text(question=question, model=model)
         check_question(question)
         path = _uploaded_path(image)
@@ -50,15 +47,7 @@ def compare_image(
         from alo.inference.image import ask_image
 
         with photo_store.opened(path) as photo, limits.turn:
-            return dict(zip(_ARMS, ask_image(twins, photo, question), strict=True))
-
-
-@contextmanager
-def _refusals() -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+            return dict(zip(TWINS, ask_image(twins, photo, question), strict=True))
 
 
 def _check_text(**arguments: Any) -> None:

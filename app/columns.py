@@ -9,13 +9,13 @@ from typing import Any
 import gradio as gr
 from PIL import Image
 
-from alo.comparison import Comparison, compare
+from alo.data.example_inputs import example_passages
+from alo.data.limits import check_question, check_question_fits
 from alo.errors import MissingTrunkError, UserError
-from alo.examples import example_passages
-from alo.figures.comparison import comparison_figure
-from alo.inference.limits import check_question, check_question_fits
+from alo.inference.comparison import Comparison, compare
+from alo.report.comparison import comparison_figure
 
-from . import limits, models, photo_store, warmup
+from . import limits, models, photo_store, warmup, widgets
 from .downloads import download_buttons
 from .drawing.comparison import draw_comparison
 from .drawing.notices import draw_notice, draw_progress
@@ -47,20 +47,14 @@ class Columns:
         self.request = gr.State("")
         # The first four inputs as they were last drawn, or None. Its `change` says "new results".
         self.shown = gr.State(None)
-        self._view = gr.HTML(
-            draw_progress(),
-            elem_id=f"{self.task}-comparison",
-            elem_classes="results",
-            apply_default_css=False,
-            js_on_load="",
-        )
+        self._view = widgets.html(draw_progress(), f"{self.task}-comparison", "results")
         download_buttons(
             f"alo-{self.task}-comparison",
             {"png": self._figure, "svg": self._figure, "json": self._record},
             [self.shown, own_models],
         )
         for on_pick in picker.on_pick:
-            on_pick(again, None, self.request, show_progress="hidden", concurrency_limit=8)
+            on_pick(again, None, self.request, concurrency_limit=8)
 
     def read(
         self, subject: str, question: str, left: str, right: str, own: models.OwnModels
@@ -85,7 +79,6 @@ class Columns:
             self._draw,
             self.inputs,
             [self._view, self.shown],
-            show_progress="hidden",
             trigger_mode="always_last",
             concurrency_id="compare",
             concurrency_limit=limits.OPEN_COMPARISONS,

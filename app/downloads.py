@@ -9,8 +9,9 @@ from typing import Any
 
 import gradio as gr
 
-from alo.figures.style import FORMATS, figure_bytes
+from alo.report.style import FORMATS, figure_bytes
 
+from . import widgets
 from .messages import friendly
 
 
@@ -23,7 +24,7 @@ def download_buttons(
     matplotlib figure for png, svg and pdf, a JSON value for json, or else text or bytes.
     """
     with gr.Row(elem_classes="downloads") as row:
-        gr.HTML("Download", elem_classes="downloads-label", apply_default_css=False, js_on_load="")
+        widgets.html("Download", kind="downloads-label")
         parcel = gr.JSON(visible=False)
         clicks = [
             gr.Button(extension.upper(), size="sm", scale=0, min_width=0)
@@ -31,7 +32,6 @@ def download_buttons(
                 friendly(partial(_parcel, name, extension, make)),
                 list(inputs),
                 parcel,
-                show_progress="hidden",
                 concurrency_id="downloads",
             )
             .success

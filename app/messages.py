@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from html import escape
 from typing import Any
 
@@ -11,17 +11,19 @@ import gradio as gr
 
 from alo.errors import UserError
 
+_as_html = partial(escape, quote=False)
+
 
 def tell(message: str) -> None:
-    gr.Info(escape(message, quote=False), title="Note")
+    gr.Info(_as_html(message), title="Note")
 
 
 @contextmanager
-def _shown() -> Iterator[None]:
+def refusals(written: Callable[[str], str] = _as_html) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        message = escape(str(error), quote=False)
+        message = written(str(error))
         raise gr.Error(message, title="That did not work", print_exception=False) from None
 
 
@@ -30,12 +32,12 @@ def friendly(callback: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(callback)
     def call(*args: Any, **kwargs: Any) -> Any:
-        with _shown():
+        with refusals():
             return callback(*args, **kwargs)
 
     @wraps(callback)
     def stream(*args: Any, **kwargs: Any) -> Iterator[Any]:
-        with _shown():
+        with refusals():
             yield from callback(*args, **kwargs)
 
     return stream if inspect.isgeneratorfunction(callback) else call

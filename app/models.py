@@ -1,16 +1,32 @@
 """The models that a visitor may use: the shipped ones and their own, never a path they send."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from alo.checkpoints.catalog import list_models
 from alo.errors import UserError
+from alo.tasks import TASKS
 
 from . import limits
-from .own_models import Ticket, keep
+from .store import Store
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What a session holds of a model that its visitor trained, uploaded or named."""
+
+    task: str
+    fetch: Callable[[], Any]  # gives the model, or raises `UserError`
+
 
 OwnModels = Mapping[str, Ticket]  # by label
+# A tiny network still has its modules and its manifest, which count as a megabyte.
+STORE: Store[Any] = Store(
+    lambda allowed: allowed.own_model_megabytes * 2**20,
+    lambda model: 2**20 + sum(weights.nbytes for weights in model.network.parameters()),
+)
 
 
 @cache
@@ -23,7 +39,7 @@ def own_labels(task: str, own: OwnModels) -> list[str]:
 
 
 def with_models(own: OwnModels, new: Mapping[str, Any]) -> dict[str, Ticket]:
-    """The next value of `hub.own_models`, given models or tickets. The oldest make way."""
+    """The next value of `context.own_models`, given models or tickets. The oldest make way."""
     kept = {label: ticket for label, ticket in own.items() if label not in new}
     kept |= {label: one if isinstance(one, Ticket) else keep(one) for label, one in new.items()}
     return dict(list(kept.items())[-limits.current().own_models :])
@@ -40,8 +56,13 @@ def resolve(task: str, name: str | None, own: OwnModels) -> Any:
 
 
 def default_twins(task: str) -> tuple[str, str]:
-    """The plain model on biased data, whose shortcut is the easiest to see."""
     baselines = [name for name, entry in shipped(task).items() if not entry["alo"]]
-    preferred = {"text": "text-plain-k1", "image": "image-butd-plain-shifted"}[task]
+    preferred = TASKS[task].biased_model
     name = preferred if preferred in baselines else next(iter(baselines), preferred)
     return name, f"{name}-alo"
+
+
+def keep(model: Any) -> Ticket:
+    key, manifest = STORE.keep(model), model.manifest
+    fetch = partial(STORE.fetch, key, manifest["name"], "Train or add it again")
+    return Ticket(manifest["task"], fetch)

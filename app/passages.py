@@ -4,15 +4,15 @@ from typing import Any
 
 import gradio as gr
 
-from alo.examples import ExamplePassage, example_passages
+from alo.data.example_inputs import ExamplePassage, example_passages
 
-from . import models
+from . import models, widgets
 from .columns import Columns, again
-from .hub import Hub
+from .context import PageContext
 from .picker import Picker
 
 
-def build(hub: Hub) -> None:
+def build(context: PageContext) -> None:
     examples = example_passages()
     first = next(iter(examples.values()))
     with gr.Row(elem_classes="controls"):
@@ -30,14 +30,11 @@ def build(hub: Hub) -> None:
                 question = gr.Textbox(first.question, label="Question", max_lines=1, min_width=200)
                 ask = gr.Button("Compare", variant="primary", scale=0, min_width=0)
         with gr.Column(scale=2, min_width=300):
-            example = gr.Dropdown(
-                [(_label(one), key) for key, one in examples.items()],
-                label="Example",
-                filterable=False,
-            )
-            picker = Picker("text", hub.own_models)
-    columns = hub.passages = Columns(picker, passage, question, hub.own_models)
-    columns.compare_on([ask.click, passage.submit, hub.tab["passages"].select])
+            choices = [(_label(one), key) for key, one in examples.items()]
+            example = widgets.dropdown("Example", choices)
+            picker = Picker("text", context.own_models)
+    columns = context.passages = Columns(picker, passage, question, context.own_models)
+    columns.compare_on([ask.click, passage.submit, context.tab["passages"].select])
 
     def load(key: str | None) -> Any:
         return (examples[key].passage, examples[key].question, again()) if key else gr.skip()
@@ -46,14 +43,13 @@ def build(hub: Hub) -> None:
         keys = {(one.passage, one.question): key for key, one in examples.items()}
         return keys.get(shown[:2]) if shown else None
 
-    quietly: dict[str, Any] = {"show_progress": "hidden"}
-    example.input(load, example, [passage, question, columns.request], **quietly)
-    columns.shown.change(example_shown, columns.shown, example, **quietly)
-    hub.loaded.change(picker.show, [picker.left, picker.right], picker.outputs, **quietly)
-    hub.share("passage", passage)
-    hub.share("question", question)
-    hub.share("left", picker.left, models.shipped("text"))
-    hub.share("right", picker.right, models.shipped("text"))
+    example.input(load, example, [passage, question, columns.request])
+    columns.shown.change(example_shown, columns.shown, example)
+    context.loaded.change(picker.show, [picker.left, picker.right], picker.outputs)
+    context.share("passage", passage)
+    context.share("question", question)
+    context.share("left", picker.left, models.shipped("text"))
+    context.share("right", picker.right, models.shipped("text"))
 
 
 def _label(example: ExamplePassage) -> str:

@@ -1,11 +1,10 @@
-"""Photos by key: the examples, and upright working copies of what visitors bring.
-
-A session holds only a key, so memory does not grow with the number of visitors.
-"""
+"""Photos by key: the examples, and upright working copies of what visitors bring."""
 
 import hashlib
 import tempfile
 import threading
+import uuid
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,15 +14,11 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from alo.data.photos import MAX_SIDE as MAX_SIDE
+from alo.data.example_inputs import example_photos
 from alo.data.photos import check_photo_header, open_photo, working_copy
-from alo.errors import UserError
-from alo.examples import example_photos
 
-from . import limits
+from .store import Store
 
-_sizes: dict[str, tuple[int, int]] = {}  # of each stored photo as it came, oldest first
-_lock = threading.Lock()
 _full_size = threading.Lock()
 
 
@@ -32,6 +27,18 @@ class Photo:
     image: Image.Image  # shared between visitors: copy it before drawing on it
     full_size: tuple[int, int]  # of the upright photo, before any scaling down
     credit: str = ""
+
+
+class _File:
+    """It is deleted once nothing holds it."""
+
+    def __init__(self, copy: Image.Image, full_size: tuple[int, int]) -> None:
+        self.path, self.full_size = Path(_folder().name, f"{uuid.uuid4().hex}.png"), full_size
+        weakref.finalize(self, self.path.unlink, missing_ok=True)
+        copy.save(self.path, compress_level=1)
+
+
+STORE: Store[_File] = Store(lambda allowed: allowed.stored_photos, lambda _: 1)
 
 
 @contextmanager
@@ -46,14 +53,7 @@ def keep(photo: Image.Image) -> str:
     """Store an upright RGB photo, and return its key."""
     copy = working_copy(photo)
     key = hashlib.sha256(f"{photo.size}".encode() + copy.tobytes()).hexdigest()[:32]
-    with _lock:
-        if _sizes.pop(key, None) is None:
-            copy.save(_path(key), compress_level=1)
-        _sizes[key] = photo.size
-        for old in list(_sizes)[: -limits.current().stored_photos]:
-            del _sizes[old]
-            _path(old).unlink(missing_ok=True)
-    return key
+    return STORE.keep(STORE.drop(key) or _File(copy, photo.size), key)
 
 
 @lru_cache(maxsize=16)
@@ -61,17 +61,11 @@ def fetch(key: str) -> Photo:
     if example := example_photos().get(key):
         image = open_photo(example.path)
         return Photo(working_copy(image), image.size, example.credit)
-    with _lock:
-        if key not in _sizes:
-            raise UserError("The server no longer holds that photo. Upload it again.")
-        return Photo(open_photo(_path(key)), _sizes[key])
+    file = STORE.fetch(key, "that photo")
+    return Photo(open_photo(file.path), file.full_size)
 
 
 @cache
 def _folder() -> tempfile.TemporaryDirectory:
     """Outside Gradio's own folder, so that the server never hands these files out."""
     return tempfile.TemporaryDirectory(prefix="alo-photos-")
-
-
-def _path(key: str) -> Path:
-    return Path(_folder().name) / f"{key}.png"

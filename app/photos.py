@@ -1,34 +1,28 @@
 """The Photos tab: where two models look in the same photo, and what they answer."""
 
 import io
-from typing import Any
 
 import gradio as gr
 
+from alo.data.example_inputs import example_photos
 from alo.errors import UserError
-from alo.examples import example_photos
 
-from . import limits, models, photo_store
+from . import limits, models, photo_store, widgets
 from .columns import Columns, again
+from .context import PageContext
 from .drawing.gallery import draw_gallery, draw_suggestions
-from .hub import Hub
 from .messages import friendly
 from .picker import Picker
 
-_REPORT_CLICKS = """element.addEventListener('click', (event) => {
-    const button = event.target.closest('button[data-choice]');
-    if (button) trigger('click', {choice: button.dataset.choice});
-});"""
 
-
-def build(hub: Hub) -> None:
+def build(context: PageContext) -> None:
     examples = example_photos()
     first = next(iter(examples))
     photo = gr.State(first)
     with gr.Row(elem_classes="controls"):
         with gr.Column(scale=3, min_width=300):
             with gr.Row(elem_id="photo-row"):
-                gallery = _clickable("photo-gallery")
+                gallery = widgets.clickable("photo-gallery")
                 upload = gr.UploadButton(
                     "Upload, drop or paste", type="binary", size="sm", elem_id="photo-upload"
                 )
@@ -37,11 +31,11 @@ def build(hub: Hub) -> None:
                     examples[first].questions[0], label="Question", max_lines=1, min_width=200
                 )
                 ask = gr.Button("Compare", variant="primary", scale=0, min_width=0)
-            suggestions = _clickable("photo-questions")
+            suggestions = widgets.clickable("photo-questions")
         with gr.Column(scale=2, min_width=300):
-            picker = Picker("image", hub.own_models)
-    columns = hub.photos = Columns(picker, photo, question, hub.own_models)
-    columns.compare_on([ask.click, hub.tab["photos"].select])
+            picker = Picker("image", context.own_models)
+    columns = context.photos = Columns(picker, photo, question, context.own_models)
+    columns.compare_on([ask.click, context.tab["photos"].select])
 
     def choose(click: gr.EventData) -> tuple[str, str, str]:
         if click.choice not in examples:
@@ -59,30 +53,20 @@ def build(hub: Hub) -> None:
         questions = examples[key].questions if key in examples else ()
         return draw_gallery(examples, key), draw_suggestions(questions)
 
-    quietly: dict[str, Any] = {"show_progress": "hidden"}
-    gallery.click(friendly(choose), None, [photo, question, columns.request], **quietly)
-    suggestions.click(suggest, None, [question, columns.request], **quietly)
+    gallery.click(friendly(choose), None, [photo, question, columns.request])
+    suggestions.click(suggest, None, [question, columns.request])
     upload.upload(
-        friendly(receive),
-        upload,
-        [photo, columns.request],
-        concurrency_limit=limits.OPEN_UPLOADS,
-        **quietly,
+        friendly(receive), upload, [photo, columns.request], concurrency_limit=limits.OPEN_UPLOADS
     )
     gr.on(
-        [hub.tab["photos"].select, columns.request.change],
+        [context.tab["photos"].select, columns.request.change],
         draw_choices,
         photo,
         [gallery, suggestions],
         trigger_mode="always_last",
-        **quietly,
     )
-    hub.loaded.change(picker.show, [picker.left, picker.right], picker.outputs, **quietly)
-    hub.share("photo", photo, examples)
-    hub.share("photo_question", question)
-    hub.share("photo_left", picker.left, models.shipped("image"))
-    hub.share("photo_right", picker.right, models.shipped("image"))
-
-
-def _clickable(name: str) -> gr.HTML:
-    return gr.HTML(elem_id=name, apply_default_css=False, js_on_load=_REPORT_CLICKS)
+    context.loaded.change(picker.show, [picker.left, picker.right], picker.outputs)
+    context.share("photo", photo, examples)
+    context.share("photo_question", question)
+    context.share("photo_left", picker.left, models.shipped("image"))
+    context.share("photo_right", picker.right, models.shipped("image"))

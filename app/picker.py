@@ -4,9 +4,10 @@ from typing import Any
 
 import gradio as gr
 
-from alo.figures import labels
+from alo import naming
+from alo.report import labels
 
-from . import models
+from . import models, widgets
 from .messages import tell
 
 _FACETS = {
@@ -35,27 +36,23 @@ class Picker:
             *self._facets.values(),
             *(self._twins, self._pair, self._any_two, self.left, self.right),
         ]
-        quietly: dict[str, Any] = {"show_progress": "hidden"}
         picks = [
-            dropdown.input(
-                self._twin_picker(facet), [dropdown, self.left], self.outputs, **quietly
-            ).success
+            dropdown.input(self._twin_picker(facet), [dropdown, self.left], self.outputs).success
             for facet, dropdown in self._facets.items()
         ]
         switch = self._any_two.input(
-            self._switch, [self._any_two, self.left, self.right], self.outputs, **quietly
+            self._switch, [self._any_two, self.left, self.right], self.outputs
         )
         self.on_pick: list[Any] = [*picks, switch.success, self.left.input, self.right.input]
         own_models.change(
             lambda own: [gr.update(choices=self.choices(own))] * 2,
             own_models,
             [self.left, self.right],
-            **quietly,
         )
 
     def choices(self, own: models.OwnModels) -> list[tuple[str, str]]:
         entries = sorted(models.shipped(self.task).values(), key=labels.order)
-        titles = {entry["name"]: labels.full_name(entry) for entry in entries}
+        titles = {entry["name"]: naming.full_name(entry) for entry in entries}
         titles |= {label: label for label in models.own_labels(self.task, own)}
         return [(title, name) for name, title in titles.items()]
 
@@ -88,7 +85,7 @@ class Picker:
             before = models.shipped(self.task).get(left, {})
             entry = nearest_baseline(self.task, before, facet, value)
             if any(entry[other] != before.get(other) for other in self._facets if other != facet):
-                tell(f"No twins have that mix. The nearest: {labels.pair_name(entry)}.")
+                tell(f"No twins have that mix. The nearest: {naming.pair_name(entry)}.")
             return self.show(entry["name"], entry["twin"])
 
         return pick
@@ -110,6 +107,4 @@ def nearest_baseline(task: str, before: dict[str, Any], facet: str, value: str) 
 
 def _dropdown(label: str, choices: list[tuple[str, str]], value: str | None) -> gr.Dropdown:
     offered = value if value in [name for _, name in choices] else None
-    return gr.Dropdown(
-        choices, value=offered, label=label, filterable=False, interactive=True, min_width=150
-    )
+    return widgets.dropdown(label, choices, offered, interactive=True, min_width=150)

@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from alo.figures.style import ALO, BASELINE
+from alo.report.style import ALO, BASELINE
 
 _APP = Path(__file__).parent
 

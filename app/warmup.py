@@ -4,10 +4,13 @@ import logging
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from alo.errors import UserError
+from alo.tasks import TASKS
 
 from . import models, tuning
+from .jobs import use_one_core
 
 
 @dataclass
@@ -22,7 +25,7 @@ _progress = Progress()
 
 
 def start() -> threading.Thread:
-    _progress.pending = {"text": threading.Event(), "image": threading.Event()}
+    _progress.pending = {task: threading.Event() for task in TASKS}
     thread = threading.Thread(target=_warm_all, name="warm-up", daemon=True)
     thread.start()
     return thread
@@ -59,9 +62,9 @@ def _warm_all() -> None:
 
 def _warm(task: str) -> None:
     from alo.checkpoints.catalog import read_manifest
-    from alo.comparison import compare
-    from alo.examples import example_passages, example_photos
+    from alo.data.example_inputs import example_passages, example_photos
     from alo.features.trunks import SHIPPED_TRUNKS, fetch_trunk, is_cached
+    from alo.inference.comparison import compare
 
     from . import photo_store
 
@@ -82,3 +85,15 @@ def _warm(task: str) -> None:
     else:
         key, photo = next(iter(example_photos().items()))
         compare(twins, photo_store.fetch(key).image, photo.questions[0])
+
+
+@cache
+def warm_up() -> None:
+    """Import and generate what the default runs need, so that their first point comes at once."""
+    from alo.experiments.live.data import world_data
+    from alo.presets import make_settings
+    from alo.training.run import Run
+
+    use_one_core()
+    for settings in (make_settings(task=task) for task in reversed(TASKS)):
+        next(Run(settings, source=world_data(settings, lambda _: None).source).steps())

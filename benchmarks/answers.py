@@ -18,10 +18,10 @@ from transformers import (
 )
 
 from alo.checkpoints.loading import load_model, ready_to_answer
-from alo.comparison import compare
+from alo.data.example_inputs import example_photos
 from alo.data.photos import open_photo
-from alo.examples import example_photos
 from alo.features.trunks import TEXT_TRUNK, fetch_trunk, load_trunk, quieten_transformers
+from alo.inference.comparison import compare
 from alo.models import build_model
 from benchmarks.measuring import Table, in_turns, make_passage, make_photo, parser
 
@@ -37,7 +37,7 @@ def twins(name: str) -> list[Any]:
 
 def adapted_throughout(model: Any) -> Any:
     """The same reader with all six layers adapted. It is untrained, which takes as long."""
-    whole = ready_to_answer(build_model(model.settings.but(adapted_layers=6), model.shape))
+    whole = ready_to_answer(build_model(model.settings.but(adapted_layers=6), model.spec))
     whole.manifest = model.manifest
     return whole
 

@@ -23,13 +23,13 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from alo.data.audit import audit
 from alo.data.formats import read_dataset
 from alo.data.region_files import read_region_file
 from alo.data.sentences import sentence_spans
 from alo.data.splits import changed_prior_split, hold_out, text_split
 from alo.data.tables import csv_text
 from alo.data.uploads import read_upload
+from alo.metrics.audit import audit
 
 MOST_GROWTH = 15  # 10 is linear, and 100 is quadratic
 REPEATS = 2

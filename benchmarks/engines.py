@@ -17,8 +17,8 @@ import onnxruntime
 import torch
 from torch import Tensor, nn
 
-from alo.comparison import compare
 from alo.data.formats import read_dataset
+from alo.inference.comparison import compare
 from alo.inference.text import predict_text
 from alo.metrics import score
 from alo.training.sources import sample

@@ -14,7 +14,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from alo.examples import example_photos
+from alo.data.example_inputs import example_photos
 from benchmarks.measuring import Table, make_passage, make_photo, parser
 from benchmarks.visitor import Server, Visitor, serving
 

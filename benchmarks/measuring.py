@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from alo.data.example_inputs import example_passages, example_photos
 from alo.data.photos import open_photo
-from alo.examples import example_passages, example_photos
 
 Work = Callable[[int], object]  # is told the round, so that each round can have its own input
 

@@ -13,7 +13,7 @@ import psutil
 import torch
 
 from alo.checkpoints.loading import load_model
-from alo.comparison import compare
+from alo.inference.comparison import compare
 from app.drawing.comparison import draw_comparison
 from benchmarks.measuring import duration, in_turns, make_passage
 

@@ -23,14 +23,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from alo.checkpoints.catalog import list_models
 from alo.checkpoints.loading import load_model
-from alo.comparison import compare
+from alo.data.example_inputs import example_passages, example_photos, example_picture
 from alo.data.formats import read_dataset
-from alo.examples import example_passages, example_photos
+from alo.inference.comparison import compare
 from alo.inference.image import regions_of
 from alo.probes import words
 from alo.probes.catalog import PROBES
 from alo.probes.gradients import load_captum
-from alo.probes.photos import example_picture
 from alo.probes.position import position_cost
 from alo.probes.running import run_probe
 from app.probes.drawing import draw_finding

@@ -23,11 +23,11 @@ from alo.checkpoints.loading import load_model
 from alo.data.files import read_text
 from alo.data.photo_folder import find_photos
 from alo.data.photos import open_photo
-from alo.evidence import sight
 from alo.features.detector import overlaps
 from alo.features.presence import with_article
-from alo.figures.labels import full_name
 from alo.inference.image import ask_image
+from alo.naming import full_name
+from alo.report.evidence import sight
 from alo.storage import write_json
 
 ON_THE_OBJECT = 0.5  # intersection over union

@@ -18,12 +18,7 @@ from typing import Any
 import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
-from transformers import (
-    AutoModelForQuestionAnswering,
-    PrinterCallback,
-    Trainer,
-    TrainingArguments,
-)
+from transformers import AutoModelForQuestionAnswering, PrinterCallback, Trainer, TrainingArguments
 
 from alo.checkpoints.weights import trained_state
 from alo.data.formats import read_dataset

@@ -14,8 +14,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from alo.lab import noise
-from alo.lab.material import world_material
+from alo.experiments.live import noise
+from alo.experiments.live.data import world_data
 from alo.presets import make_settings
 from alo.registry import METHODS
 from alo.settings import Settings
@@ -28,7 +28,7 @@ WON_BACK = {"text": (1 / 3, "a third"), "image": (2 / 3, "two thirds")}
 
 
 def measure(settings: Settings) -> dict[str, Any]:
-    source = world_material(settings, lambda _: None).source
+    source = world_data(settings, lambda _: None).source
     row: dict[str, Any] = {"recipe": noise.recipe(settings), "data": source.digest}
     for seed in SEEDS:
         run = Run(settings.but(seed=seed), source=source)

@@ -40,3 +40,18 @@ def tiny_trunks(tmp_path_factory):
     from tests.tiny_trunks import save_tiny_trunks
 
     return save_tiny_trunks(tmp_path_factory.mktemp("trunks"))
+
+
+@pytest.fixture
+def own_registry():
+    """What a test's plug-ins register is gone after it."""
+    from alo import plugins
+    from alo.registry import ADDED_METHODS, METHODS, RULES
+
+    tables = [RULES, ADDED_METHODS, *METHODS.values()]
+    before = [dict(table) for table in tables]
+    yield
+    plugins._LOADED.clear()
+    for table, entries in zip(tables, before, strict=True):
+        table.clear()
+        table.update(entries)

@@ -2,22 +2,18 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
+from alo.checkpoints.manifest import check_manifest
 from alo.errors import UserError
 from alo.external.naming import external_manifest, is_external
-from alo.storage import shipped_folder
+from alo.storage import replacing, shipped_folder
 
-FORMAT_VERSION = 1
 MANIFEST, WEIGHTS, STEPS = "manifest.json", "weights.safetensors", "steps.csv"
 
 _LISTED = ("name", "task", "backbone", "method", "alo", "train_split", "twin", "device", "metrics")
-_REQUIRED = {
-    **dict.fromkeys(("name", "task", "method", "train_split", "device", "trunk"), str),
-    **dict.fromkeys(("settings", "shape", "metrics", "data", "priors", "trunk_fingerprints"), dict),
-    "alo": bool,
-}
 
 
 def models_folder() -> Path:
@@ -53,25 +49,13 @@ def read_manifest(name_or_folder: str | Path) -> dict[str, Any]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (ValueError, RecursionError):
         manifest = None
-    damaged = f"The {MANIFEST} of {folder.name} is damaged"
-    if not isinstance(manifest, dict) or type(manifest.get("format_version")) is not int:
-        raise UserError(f"{damaged}. Copy the run folder again.")
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise UserError(
-            f"{folder.name} has format version {manifest['format_version']}, newer than this "
-            f"release's {FORMAT_VERSION}. Upgrade ALO Lab."
-        )
-    for key, kind in _REQUIRED.items():
-        if not isinstance(manifest.get(key), kind):
-            raise UserError(f"{damaged}: {key!r} is missing or wrong. Copy the run folder again.")
-    if not all(map(_is_score, manifest["metrics"].values())):
-        raise UserError(f"{damaged}: a held-out score is wrong. Copy the run folder again.")
+    check_manifest(manifest, folder.name)
     if folder.parent == models_folder():
         manifest["name"] = folder.name
     return manifest
 
 
-def _is_score(value: Any) -> bool:
-    return isinstance(value, dict) and all(
-        type(value.get(key)) in (int, float) for key in ("score", "count")
-    )
+def install_run(folder: Path, models: Path) -> None:
+    for name in (WEIGHTS, STEPS, MANIFEST):
+        with replacing(models / folder.name / name) as scratch:
+            shutil.copyfile(folder / name, scratch)

@@ -14,9 +14,9 @@ from alo.external.loading import load_external
 from alo.external.naming import is_external
 from alo.features.tokens import MAX_VOCABULARY, SPECIAL_WORDS
 from alo.features.trunks import PATCH_TRUNK, SHIPPED_TRUNKS, trunk_fingerprint
-from alo.models import Model, Shape, TextModel, build_model
+from alo.models import DataSpec, Model, TextModel, build_model
 from alo.networks.adapters import merge_adapters
-from alo.settings import BUILT_IN_TRUNKS, FROM_SCRATCH, Settings
+from alo.settings import BUILT_IN_TRUNKS, Settings
 
 _UNTRUSTED_LIMITS = {
     **dict.fromkeys(("width", "word_width", "gru_width", "scorer_width", "classifier_width"), 512),
@@ -40,26 +40,14 @@ def load_model(name_or_folder: str | Path, device: str = "cpu", untrusted: bool 
     return _load_once(folder, folder.resolve(), (folder / MANIFEST).stat().st_mtime_ns, device)
 
 
-def read_design(manifest: dict[str, Any]) -> tuple[Settings, Shape]:
-    settings, shape = Settings.from_stored(manifest), manifest["shape"]
-    vocabulary, answers, width = (shape.get(k) for k in ("vocabulary", "answers", "region_width"))
-    phrase_width = shape.get("phrase_width", 0)
-    if not (
-        _are_words(vocabulary)
-        and _are_words(answers)
-        and type(width) is int
-        and type(phrase_width) is int
-        and (phrase_width == 0 or 0 < phrase_width < width - 1)
-        and manifest["task"] == settings.task
-        and (settings.task == "text" or (answers and width > 0 and settings.trunk != FROM_SCRATCH))
-        and (settings.word_trunk != FROM_SCRATCH or tuple(vocabulary[:4]) == SPECIAL_WORDS)
-    ):
-        raise UserError(f"The {MANIFEST} of {manifest['name']} is damaged. Copy it again.")
-    abstains = bool(shape.get("abstains"))
-    return settings, Shape(tuple(vocabulary), tuple(answers), width, abstains, phrase_width)
+def read_design(manifest: dict[str, Any]) -> tuple[Settings, DataSpec]:
+    stored = manifest["shape"]
+    sizes = (tuple(stored["vocabulary"]), tuple(stored["answers"]), stored["region_width"])
+    spec = DataSpec(*sizes, bool(stored.get("abstains")), stored.get("phrase_width", 0))
+    return Settings.from_stored(manifest), spec
 
 
-def check_allowed(settings: Settings, shape: Shape) -> None:
+def check_allowed(settings: Settings, spec: DataSpec) -> None:
     hosts = os.environ.get("ALO_ALLOWED_TRUNKS", "").split()
     allowed = (*BUILT_IN_TRUNKS, *SHIPPED_TRUNKS, PATCH_TRUNK, *hosts)
     for trunk in (settings.trunk, settings.question_trunk):
@@ -67,8 +55,8 @@ def check_allowed(settings: Settings, shape: Shape) -> None:
             raise UserError(f"This run needs the trunk {trunk}, which the host has not allowed.")
     if (
         any(getattr(settings, name) > limit for name, limit in _UNTRUSTED_LIMITS.items())
-        or len(shape.vocabulary) > MAX_VOCABULARY + len(SPECIAL_WORDS)
-        or max(len(shape.answers), shape.region_width) > 4096
+        or len(spec.vocabulary) > MAX_VOCABULARY + len(SPECIAL_WORDS)
+        or max(len(spec.answers), spec.region_width) > 4096
         or settings.window_step < 16
         or settings.method_options != settings.but(options={}).method_options
     ):
@@ -102,14 +90,10 @@ def _load_once(folder: Path, resolved: Path, written: int, device: str) -> Model
 
 def _load(folder: Path, device: str) -> Model:
     manifest = read_manifest(folder)
-    settings, shape = read_design(manifest)
+    settings, spec = read_design(manifest)
     weights = read_weights(folder / WEIGHTS)
     check_trunks(manifest, settings)
-    model = build_model(settings, shape, device)
+    model = build_model(settings, spec, device)
     copy_into(saved_state(model.network), weights)
     model.manifest = manifest
     return ready_to_answer(model)
-
-
-def _are_words(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(word, str) for word in value)

@@ -8,6 +8,7 @@ from alo.checkpoints.catalog import list_models, read_manifest
 from alo.cli.files import read_subject
 from alo.errors import UserError
 from alo.external.naming import check_scorable
+from alo.tasks import IMAGE, TASKS, TEXT
 
 MODEL_HELP = "a shipped name, a run folder, or a checkpoint on the Hub or in a folder"
 
@@ -41,20 +42,14 @@ def register(commands: Any) -> None:
 
 
 def _ask(args: argparse.Namespace) -> dict[str, Any]:
-    task = read_manifest(args.model)["task"]
-    if (task == "text") != bool(args.passage_file):
-        wanted = "--passage-file" if task == "text" else "--image"
-        raise UserError(f"{args.model} is a model of the {task} task. Give it {wanted}.")
-    subject = read_subject(args, task)
+    task, args.subject = TASKS[read_manifest(args.model)["task"]], args.passage_file or args.image
+    if task is not (TEXT if args.passage_file else IMAGE):
+        raise UserError(f"{args.model} is a model of the {task.name} task. Give it {task.flag}.")
+    subject = read_subject(args, task.name)
 
     from alo.checkpoints.loading import load_model
-    from alo.inference.image import ask_image
-    from alo.inference.text import ask_text
 
-    models = [load_model(args.model)]
-    if task == "text":
-        return ask_text(models, subject, args.question)[0]
-    return ask_image(models, subject, args.question)[0]
+    return task.ask([load_model(args.model)], subject, args.question)[0][0]
 
 
 def _evaluate(args: argparse.Namespace) -> dict[str, Any]:

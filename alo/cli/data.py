@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alo.errors import UserError
+from alo.tasks import TASKS
 
 if TYPE_CHECKING:
     from alo.data.examples import Dataset
@@ -114,9 +115,9 @@ def _show_subsets(result: dict[str, Any]) -> str:
 
 
 def _inspect(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.data.audit import audit
     from alo.data.formats import read_dataset
     from alo.data.photo_folder import find_photos
+    from alo.metrics.audit import audit
 
     dataset = read_dataset(args.data, args.annotations)
     if args.images and dataset.task == "image":
@@ -131,7 +132,7 @@ def _inspect(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _show_inspection(result: dict[str, Any]) -> str:
-    unit = "passages" if result["task"] == "text" else "photos"
+    unit = TASKS[result["task"]].subjects
     lines = [
         f"{result['name']} ({result['layout']} layout): "
         f"{result['count']:,} questions on {result[unit]:,} {unit}",
@@ -154,12 +155,11 @@ def _show_inspection(result: dict[str, Any]) -> str:
 
 def _split(args: argparse.Namespace) -> dict[str, Any]:
     from alo.data.formats import read_dataset
-    from alo.data.writing import write_image_examples, write_text_examples
 
     dataset = read_dataset(args.data, args.annotations)
-    is_text = dataset.task == "text"
+    task = TASKS[dataset.task]
     parts = {
-        args.out / f"{name}.{'json' if is_text else 'jsonl'}": examples
+        args.out / f"{name}{task.suffix}": examples
         for name, examples in _parts(dataset, args).items()
         if examples
     }
@@ -167,7 +167,7 @@ def _split(args: argparse.Namespace) -> dict[str, Any]:
         if path.exists():
             raise UserError(f"{path} exists already. Move it, or choose another --out.")
     for path, examples in parts.items():
-        (write_text_examples if is_text else write_image_examples)(path, examples)
+        task.write_examples(path, examples)
     return {
         "count": len(dataset.examples),
         "report": dataset.report.lines(),

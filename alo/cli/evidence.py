@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from alo.errors import UserError
 
 if TYPE_CHECKING:
-    from alo.evidence.results import Results
+    from alo.experiments.evidence.results import Results
 
 
 def register(commands: Any) -> None:
@@ -44,23 +44,23 @@ def register(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> Any:
     if args.coverage is not None:
-        from alo.evidence.coverage import NOISES, simulate
+        from alo.experiments.evidence.coverage import NOISES, simulate
 
         if not 1 <= args.coverage <= 100_000:
             raise UserError(f"--coverage must be from 1 to 100,000, not {args.coverage}.")
         return {"coverage": [simulate(noise, args.coverage) for noise in NOISES]}
     results = _read(args.table)
     if args.verdict:
-        from alo.evidence.verdict import verdict
+        from alo.report.evidence.verdict import verdict
 
         return asdict(verdict(results))
     if args.export:
-        from alo.figures.evidence.export import export_all
+        from alo.report.evidence.views import export_all
 
         return {"files": [str(path) for path in export_all(results, args.export)]}
 
-    from alo.evidence.effects import records
-    from alo.evidence.results import MAIN, REFERENCE
+    from alo.experiments.evidence.effects import records
+    from alo.experiments.evidence.results import MAIN, REFERENCE
 
     if args.study == "all":
         return records(results, results.series)
@@ -85,7 +85,7 @@ def show(value: Any) -> str:
 
 
 def _read(table: Path | None) -> "Results":
-    from alo.evidence.reading import read_results, shipped_results
+    from alo.experiments.evidence.reading import read_results, shipped_results
 
     results = read_results(table) if table else shipped_results()
     if results is None:
@@ -96,7 +96,7 @@ def _read(table: Path | None) -> "Results":
 def _show_records(records: list[dict[str, Any]]) -> str:
     from statistics import fmean
 
-    from alo.evidence.sheets import Column, Sheet
+    from alo.report.sheets import Column, Sheet
 
     names = ["task", "backbone", "method", "train_split", "test_split", "arm"]
     if any(one["study"] == "clipping" for one in records):

@@ -4,23 +4,20 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from alo.tasks import TASKS
+
 
 def read_subject(args: argparse.Namespace, task: str) -> Any:
     """The passage or the photo that `args.question` asks about."""
-    from alo.data.files import read_text
-    from alo.data.photos import open_photo
-    from alo.inference.limits import MAX_PASSAGE_CHARACTERS, check_passage, check_question
+    from alo.data.limits import check_question
 
     check_question(args.question)
-    if task == "image":
-        return open_photo(args.image)
-    check_passage(passage := read_text(args.passage_file, 100 * MAX_PASSAGE_CHARACTERS))
-    return passage
+    return TASKS[task].read_subject(args.subject)
 
 
 def figure_path(name: str) -> Path:
     """The type of a `--figure` flag."""
-    from alo.figures.style import FORMATS
+    from alo.report.style import FORMATS
 
     if Path(name).suffix[1:].lower() not in FORMATS:
         raise argparse.ArgumentTypeError(f"{name} must end in .png, .svg or .pdf")
@@ -28,7 +25,7 @@ def figure_path(name: str) -> Path:
 
 
 def save_figure(figure: Any, path: Path) -> None:
-    from alo.figures.style import figure_bytes
+    from alo.report.style import figure_bytes
     from alo.storage import replacing
 
     with replacing(path) as scratch:

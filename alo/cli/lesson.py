@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from alo.errors import UserError
 
 if TYPE_CHECKING:
-    from alo.lesson.step import Step
+    from alo.report.lesson.step import Step
 
 
 def register(commands: Any) -> None:
@@ -29,8 +29,8 @@ def register(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> list[dict[str, Any]]:
-    from alo.lesson.cache import refresh
-    from alo.lesson.script import false_claims, lesson_steps
+    from alo.report.lesson.cache import refresh
+    from alo.report.lesson.script import false_claims, lesson_steps
 
     if args.measure:
         refresh(args.measure)
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> list[dict[str, Any]]:
     if false := false_claims(steps):
         raise UserError(
             f"The measurements no longer bear out: {'; '.join(false)}. "
-            "Reword those steps in alo/lesson/script.py."
+            "Reword those steps in alo/report/lesson/script.py."
         )
     return [_notes(step) for step in steps]
 
@@ -59,11 +59,11 @@ def show(notes: list[dict[str, Any]]) -> str:
 
 
 def _notes(step: "Step") -> dict[str, Any]:
-    from alo.figures.labels import percent
-    from alo.lesson.step import Asked, quoted
+    from alo.report.labels import percent
+    from alo.report.lesson.step import Asked, quoted
 
     shown, how_often = [], ""
-    if isinstance(asked := step.exhibit, Asked):
+    if isinstance(asked := step.figure, Asked):
         case = asked.case
         shown = [case.get("passage") or f"Photo: {case['photo']}", case["question"]]
         shown += [f"{reply.title}: {quoted(reply.best)}" for reply in asked.replies]

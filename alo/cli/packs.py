@@ -8,9 +8,17 @@ from typing import Any
 from alo.checkpoints.catalog import models_folder
 from alo.cli.progress import interruption, tell
 from alo.errors import UserError
+from alo.tasks import TASKS
 
 _MIB = 1 << 20
 _SECONDS_TO_STOP = 30  # for a run that is being scored to end, and for the others to save
+_OUTDATED = {
+    "text": (
+        "python benchmarks/probes.py --squad data/squad/dev-v1.1.json.gz",
+        "python -m benchmarks.answers",
+    ),
+    "image": ("python -m benchmarks.sight --save", "python -m benchmarks.answers"),
+}
 
 
 def register(commands: Any) -> None:
@@ -18,7 +26,7 @@ def register(commands: Any) -> None:
     add = pack.add_argument
     add("--grid", default="large", help="the checkpoints, in order of value; or none")
     add("--sweep", default="", metavar="GRID", help="then these runs, for their scores alone")
-    add("--task", choices=("text", "image"), help="pack only this task")
+    add("--task", choices=TASKS, help="pack only this task")
     add("--data", default="", metavar="DIR", help="where the grids' file names start from")
     add("--out", type=Path, default=Path("runs/pack"), metavar="DIR", help="default: runs/pack")
     add("--part-size", type=float, default=60, metavar="MIB", help="the largest part; default: 60")
@@ -46,9 +54,9 @@ def register(commands: Any) -> None:
 
 
 def _pack(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.packs.packing import make_pack
-    from alo.packs.plan import Plan, make_jobs
-    from alo.sweep.grid import Cell, find_grid, read_grid
+    from alo.experiments.packs.packing import make_pack
+    from alo.experiments.packs.plan import Plan, make_jobs
+    from alo.experiments.sweep.grid import Cell, find_grid, read_grid
 
     if not 0.25 <= args.part_size <= 1e6:
         raise UserError("--part-size must be from 0.25 to 1,000,000 MiB.")
@@ -70,7 +78,7 @@ def _show_pack(result: dict[str, Any]) -> str:
 
 
 def _run(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.packs.machine import check_machine
+    from alo.experiments.packs.machine import check_machine
 
     if not args.minutes > 0 or (args.workers is not None and args.workers < 1):
         raise UserError("--workers and --minutes must be above 0.")
@@ -79,7 +87,7 @@ def _run(args: argparse.Namespace) -> dict[str, Any]:
     machine = check_machine(args.work, args.device)
     tell(", ".join(f"{name} {value}" for name, value in machine.items()))
 
-    from alo.packs.running import run_pack
+    from alo.experiments.packs.running import run_pack
 
     with interruption() as stop:
         return machine | run_pack(
@@ -104,12 +112,17 @@ def _show_run(result: dict[str, Any]) -> str:
 
 
 def _collect(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.packs.collecting import collect
-    from alo.packs.plan import read_plan
+    from alo.experiments.packs.collecting import collect
+    from alo.experiments.packs.plan import read_plan
+    from alo.report.lesson.cache import COMMAND
 
     plan = read_plan(args.pack)
     table = args.table or args.pack / "results.csv"
     result = collect(plan, args.results, args.install or models_folder(), table, args.dry_run, tell)
+    tasks = {pair["task"] for pair in result["pairs"] if pair["installed"]}
+    again = [COMMAND] * bool(tasks) + [line for task in sorted(tasks) for line in _OUTDATED[task]]
+    again += ["alo results --verdict"] * bool(result["sweep_runs"])
+    result["measure_again"] = list(dict.fromkeys(again))
     return result | {"table": str(table) if result["sweep_runs"] and not args.dry_run else None}
 
 

@@ -12,6 +12,7 @@ from alo.cli.files import figure_path, read_subject, save_figure
 from alo.errors import UserError
 from alo.probes import Progress
 from alo.probes.catalog import PROBES
+from alo.tasks import TASKS
 
 
 def register(commands: Any) -> None:
@@ -21,10 +22,9 @@ def register(commands: Any) -> None:
         one = probes.add_parser(name, help=probe.label.lower(), description=probe.reading)
         one.add_argument("--model", required=True, help=MODEL_HELP)
         one.add_argument("--question", required=True)
-        if probe.task == "text":
-            one.add_argument("--passage-file", type=Path, required=True, help="a UTF-8 text file")
-        else:
-            one.add_argument("--image", type=Path, required=True, help="a photo")
+        task = TASKS[probe.task]
+        about = f"the {task.subject}'s file"
+        one.add_argument(task.flag, dest="subject", type=Path, required=True, help=about)
         if name == "position":
             one.add_argument("--answer", default="", help="default: the model's top span")
         if name == "words":
@@ -47,9 +47,9 @@ def _probe(args: argparse.Namespace) -> Any:
     subject = read_subject(args, task)
     model = _load(args.model, task)
 
-    from alo.figures.probes.plain_text import probe_text
-    from alo.figures.probes.slide import probe_figure
     from alo.probes.running import run_probe
+    from alo.report.probes.panels import probe_text
+    from alo.report.probes.slide import probe_figure
 
     options = {name: getattr(args, name) for name in ("answer", "rank") if name in args}
     with _progress_bar() as report:
@@ -79,7 +79,7 @@ def _cost(args: argparse.Namespace) -> dict[str, Any]:
 
 def _load(name: str, task: str) -> Any:
     if read_manifest(name)["task"] != task:
-        subjects = "passages" if task == "text" else "photos"
+        subjects = TASKS[task].subjects
         raise UserError(f"This probe needs a model for {subjects}, and {name} is not one.")
     from alo.checkpoints.loading import load_model
 

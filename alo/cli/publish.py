@@ -38,9 +38,9 @@ def _add_site_options(parser: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.hosting.files import project_root
-    from alo.hosting.site import make_site
-    from alo.hosting.space import check_name, publish, publish_site
+    from alo.cli.hosting.files import project_root
+    from alo.cli.hosting.site import make_site
+    from alo.cli.hosting.space import check_name, publish, publish_site
 
     check_name(args.space)
     if args.static:
@@ -60,7 +60,7 @@ def show(result: dict[str, Any]) -> str:
 
 
 def _write_site(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.hosting.site import write_site
+    from alo.cli.hosting.site import write_site
 
     files = write_site(args.out, args.app, args.examples)
     return {"index": str(args.out / "index.html"), "files": files}

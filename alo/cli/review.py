@@ -41,8 +41,8 @@ def register(commands: Any) -> None:
 
 def _run(args: argparse.Namespace) -> dict[str, Any]:
     from alo.data.files import write_text
-    from alo.review.export import examples_csv, record
-    from alo.review.figure import heat_map
+    from alo.report.review.export import examples_csv, record
+    from alo.report.review.figure import heat_map
 
     if args.limit is not None and args.limit < 1:
         raise UserError(f"--limit must be at least 1, not {args.limit}.")
@@ -60,9 +60,8 @@ def _run(args: argparse.Namespace) -> dict[str, Any]:
 
 def _review(args: argparse.Namespace) -> Any:
     from alo.data.formats import read_dataset
-    from alo.review.entrants import make_entrants, other_splits
-    from alo.review.material import from_dataset, sample
-    from alo.review.results import Review
+    from alo.experiments.review.data import from_dataset, sample
+    from alo.experiments.review.results import Review, other_splits, scored_models
 
     check_scorable(manifest := read_manifest(args.model))
     names = [args.model, args.against or _twin(args.model, manifest)]
@@ -70,23 +69,23 @@ def _review(args: argparse.Namespace) -> Any:
     names += other_splits(names) if args.splits else []
     if args.data:
         photos = args.images or Path(args.data[0]).parent
-        material = from_dataset(read_dataset(args.data, args.annotations), photos)
+        data = from_dataset(read_dataset(args.data, args.annotations), photos)
     else:
-        material = sample(manifest["task"])
+        data = sample(manifest["task"])
 
     from tqdm import tqdm
 
     from alo.checkpoints.loading import load_model
     from alo.cli.progress import tell
-    from alo.review.answering import answer_in_steps
+    from alo.experiments.review.answering import answer_in_steps
     from alo.training.devices import choose_device
 
-    tell(*material.dataset.report.lines())
+    tell(*data.dataset.report.lines())
     models = [load_model(name, choose_device(args.device)) for name in names]
-    review = Review(material, make_entrants(names, models))
-    total = len(material.dataset.examples[: args.limit])
+    review = Review(data, scored_models(names, models))
+    total = len(data.dataset.examples[: args.limit])
     with tqdm(total=total, desc="Answering", unit="question", delay=2) as bar:
-        for rows in answer_in_steps(models, material, total):
+        for rows in answer_in_steps(models, data, total):
             review.rows.extend(rows)
             bar.update(len(rows))
     return review
@@ -103,7 +102,7 @@ def _twin(name: str, manifest: dict[str, Any]) -> str:
 
 
 def _show(result: dict[str, Any]) -> str:
-    from alo.review.breakdowns import TITLES
+    from alo.report.review.export import TITLES
 
     def line(label: str, count: int, scores: list[float]) -> str:
         return f"{label[:26]:<26}{count:>8,}" + "".join(f"{score:>7.1f}" for score in scores)

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from alo.data.example_inputs import use_own_examples
 from alo.errors import UserError
-from alo.examples import use_own_examples
 from alo.storage import import_app
 
 

@@ -7,14 +7,14 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alo.checkpoints.catalog import read_manifest
-from alo.checkpoints.installing import install_run
+from alo.checkpoints.catalog import install_run, read_manifest
 from alo.cli.progress import interruption, tell
 from alo.errors import UserError
 from alo.settings import Settings
+from alo.tasks import TASKS
 
 if TYPE_CHECKING:
-    from alo.sweep.grid import Cell
+    from alo.experiments.sweep.grid import Cell
 
 
 def register(commands: Any) -> None:
@@ -33,7 +33,7 @@ def register(commands: Any) -> None:
         add("--out", type=Path, metavar="DIR", help="holds the run folders; default: runs/GRID")
         add("--data", default="", metavar="DIR", help="where the grid's file names start from")
         add("--trunks", metavar="DIR", help="a folder made by `alo fetch --to`, for no network")
-        add("--task", choices=("text", "image"), help="train only this task")
+        add("--task", choices=TASKS, help="train only this task")
         add("--workers", type=int, help="runs at once; default: two a GPU, or one a core")
         add("--minutes", type=float, help="save and stop after this long")
         add("--device", choices=("cpu", "cuda", "mps"), help="in place of the grid's")
@@ -43,9 +43,9 @@ def register(commands: Any) -> None:
 
 
 def _sweep(args: argparse.Namespace) -> dict[str, Any]:
-    from alo.sweep.grid import sweep_folder
-    from alo.sweep.rules import score_against_prior
-    from alo.sweep.table import rows_by_cell, table_rows, write_table
+    from alo.experiments.sweep.grid import sweep_folder
+    from alo.experiments.sweep.rules import score_against_prior
+    from alo.experiments.sweep.table import rows_by_cell, table_rows, write_table
     from alo.training.folder import is_finished
 
     cells, out = _read(args)
@@ -99,7 +99,7 @@ def _retrain(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _read(args: argparse.Namespace) -> tuple[list["Cell"], Path]:
-    from alo.sweep.grid import find_grid, read_grid
+    from alo.experiments.sweep.grid import find_grid, read_grid
 
     if not all(value is None or value > 0 for value in (args.workers, args.minutes)):
         raise UserError("--workers and --minutes must be above 0.")
@@ -117,7 +117,7 @@ def _of_task(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[Path,
 def _train(args: argparse.Namespace, plan: dict[Path, Settings]) -> dict[str, Any]:
     from tqdm import tqdm
 
-    from alo.sweep.workers import default_workers, train_all
+    from alo.experiments.sweep.workers import default_workers, train_all
     from alo.training.folder import check_folder, is_finished
     from alo.training.run import with_starting_point
 

@@ -12,6 +12,7 @@ from alo.errors import UserError
 from alo.presets import PRESETS, make_settings, read_settings_file
 from alo.registry import METHODS
 from alo.settings import FILE_LISTS, Settings, flag
+from alo.tasks import TASKS
 from alo.training.folder import check_folder, is_finished, stored_settings
 
 _NEED_DATA = ("images", "exceptions", *FILE_LISTS)
@@ -67,7 +68,7 @@ def _settings(args: argparse.Namespace) -> Settings:
 def _fitted_to_data(settings: Settings) -> Settings:
     """A world's small network may train on files, but a world has no use for their flags."""
     if settings.data:
-        whole = "all" if settings.task == "text" else "natural"
+        whole = TASKS[settings.task].unbiased_split
         return settings.but(train_split=whole) if settings.train_split == "world" else settings
     given = [name for name in _NEED_DATA if getattr(settings, name)]
     if given or settings.train_split.startswith("k"):

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
+
+from alo.data.answers import main_answer
 
 Task = Literal["text", "image"]
 
@@ -30,6 +32,15 @@ class TextExample:
     question: str
     answers: tuple[Answer, ...]
     article: str = ""  # validation data is held out by article
+    task: ClassVar[Task] = "text"
+
+    @property
+    def subject(self) -> str:
+        return self.passage
+
+    @property
+    def expected(self) -> str:
+        return self.answers[0].text if self.answers else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +54,15 @@ class ImageExample:
     question_type: str = ""  # the wording that priors are counted by, such as "how many"
     answer_type: str = "other"  # "yes/no", "number" or "other"
     rarity: str = ""  # "head" or "tail" in GQA-OOD
+    task: ClassVar[Task] = "image"
+
+    @property
+    def subject(self) -> str:
+        return self.image_id
+
+    @property
+    def expected(self) -> str:
+        return main_answer(self.answers)
 
 
 Example = TypeVar("Example", TextExample, ImageExample)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
+from alo.data.answers import main_answer
 from alo.data.examples import Answer, Example, ImageExample, TextExample
 from alo.errors import UserError
-from alo.metrics.vqa import main_answer
 
 
 def with_wrong_spans(examples: Sequence[TextExample], share: float) -> list[TextExample]:
@@ -34,7 +34,7 @@ def with_wrong_answers(examples: Sequence[ImageExample], share: float) -> list[I
     """A wrong answer is drawn evenly from those of the question's type, or else from all."""
     by_type = defaultdict(set)
     for example in examples:
-        by_type[example.question_type].add(main_answer(example.answers))
+        by_type[example.question_type].add(example.expected)
     every = set().union(*by_type.values())
 
     def spoil(example: ImageExample, random: Random) -> ImageExample | None:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from alo.data.examples import Example, ImageExample, TextExample
 from alo.data.sentences import answer_sentence
 from alo.errors import UserError
-from alo.metrics.vqa import main_answer
 
 
 def text_split(examples: Sequence[TextExample], split: str) -> list[TextExample]:
@@ -66,7 +65,7 @@ def changed_prior_split(
     if its answer could not be learned from any other. As in VQA-CP, photos are on both sides.
     """
     _check_share(share)
-    keys = [(example.question_type, main_answer(example.answers)) for example in examples]
+    keys = [(example.question_type, example.expected) for example in examples]
     by_type: dict[str, Counter[str]] = defaultdict(Counter)
     for wording, answer in keys:
         by_type[wording][answer] += 1
@@ -91,9 +90,7 @@ def changed_prior_split(
 
 
 def _group(example: TextExample | ImageExample, by_article: bool = True) -> str:
-    if isinstance(example, ImageExample):
-        return example.image_id
-    return example.article if by_article and example.article else example.passage
+    return (by_article and getattr(example, "article", "")) or example.subject
 
 
 def _draw(seed: int, name: str) -> bytes:

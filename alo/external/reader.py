@@ -12,7 +12,7 @@ from torch import Tensor
 from alo.errors import UserError
 from alo.external.pretrained import read_network, read_tokenizer
 from alo.features.windows import Window
-from alo.models import Shape, TextModel
+from alo.models import DataSpec, TextModel
 from alo.networks.layers import masked
 from alo.networks.reader import Batch, token_arguments
 from alo.settings import Settings
@@ -27,7 +27,7 @@ class ExternalReader(TextModel):
 
     def __init__(self, folder: Path, manifest: dict[str, Any], device: str = "cpu") -> None:
         name = manifest["name"]
-        self.manifest, self.device, self.shape, self.trunk = manifest, device, Shape(), None
+        self.manifest, self.device, self.spec, self.trunk = manifest, device, DataSpec(), None
         self.network = read_network(folder, name, device)
         config, usual = self.network.config, Settings()
         self.tokenizer = read_tokenizer(folder, name, config.vocab_size)

@@ -14,7 +14,6 @@ from tqdm import tqdm
 from alo.data.photos import open_photo
 from alo.errors import UserError
 from alo.features.regions import extractor_of
-from alo.features.row_store import FORMAT_VERSION as FORMAT_VERSION
 from alo.features.row_store import RowStore
 from alo.features.trunks import is_detector
 

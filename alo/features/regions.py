@@ -6,13 +6,9 @@ from PIL import Image
 
 from alo.data.examples import Regions
 from alo.errors import UserError
-from alo.features.patches import FEATURES_VERSION, MAX_BOX_AREA, REGION_COUNT, SIDE
 from alo.features.trunks import trunk_kind
 from alo.registry import region_extractor
 from alo.settings import REGION_FILE
-
-# The patch extractor's constants were released under this module's name.
-__all__ = ["FEATURES_VERSION", "MAX_BOX_AREA", "REGION_COUNT", "SIDE", "photo_regions"]
 
 
 def photo_regions(trunk_name: str, photo: Image.Image, device: str = "cpu") -> Regions:

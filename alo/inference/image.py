@@ -12,15 +12,15 @@ from PIL import Image
 from torch import Tensor
 
 from alo.data.examples import ImageExample, Regions
+from alo.data.limits import check_models
 from alo.data.photos import working_copy
-from alo.errors import UserError
 from alo.external.blip import Blip
-from alo.features.image_inputs import ImageInputs, Phrases
 from alo.features.phrases import phrase_vectors
 from alo.features.region_store import RegionTable
 from alo.features.regions import photo_regions
-from alo.inference.limits import check_question, check_question_fits
 from alo.models import ImageModel
+from alo.models.image_inputs import ImageInputs, Phrases
+from alo.tasks import IMAGE
 
 _BATCH = 512
 
@@ -39,22 +39,18 @@ def look_at(
     models: Sequence[ImageModel], photo: Image.Image, question: str
 ) -> list[tuple[dict[str, Any], np.ndarray | None]]:
     """Each result of `ask_image`, with the region of each cell of the photo where that is known."""
-    check_question(question)
-    for model in models:
-        if model.settings.task != "image":
-            raise UserError("This model answers questions about passages. Give it a passage.")
-        check_question_fits(model, question)
+    check_models(models, IMAGE, question)
     networks = [model for model in models if not isinstance(model, Blip)]
     trunks = {model.settings.trunk: model for model in networks}
     seen = {trunk: regions_of(model, photo) for trunk, model in trunks.items()}
-    fronts = {model.front: model for model in networks}
-    asked = {front: question_words(model, question) for front, model in fronts.items()}
+    by_trunk = {model.trunk_key: model for model in networks}
+    asked = {trunk_key: question_words(model, question) for trunk_key, model in by_trunk.items()}
 
     def look(model: ImageModel) -> tuple[dict[str, Any], np.ndarray | None]:
         if isinstance(model, Blip):
             return model.answer(working_copy(photo), question), None
         regions = seen[model.settings.trunk]
-        batch = single_batch(model, asked[model.front], regions.features, question)
+        batch = single_batch(model, asked[model.trunk_key], regions.features, question)
         return _answer(model, batch, regions, photo.size), regions.grid
 
     return [look(model) for model in models]
@@ -86,7 +82,7 @@ def single_batch(
         "regions": regions,
         "region_mask": regions.new_ones(regions.shape[:2], dtype=torch.bool),
     }
-    if model.shape.phrase_width:
+    if model.spec.phrase_width:
         phrases = Phrases(model, [question], phrase_vectors).batch([0])
         batch |= {name: one.to(model.device) for name, one in phrases.items()}
         batch["phrases"] = batch["phrases"].float()
@@ -109,7 +105,7 @@ def predict_image(
         best += model.network.look(inputs.batch(indices))[0].prediction.argmax(1).tolist()
         if on_progress:
             on_progress(len(indices))
-    return {one.id: model.shape.answers[i] for one, i in zip(examples, best, strict=True)}
+    return {one.id: model.spec.answers[i] for one, i in zip(examples, best, strict=True)}
 
 
 @torch.inference_mode()
@@ -117,25 +113,23 @@ def _answer(
     model: ImageModel, batch: dict[str, Tensor], regions: Regions, size: tuple[int, int]
 ) -> dict[str, Any]:
     effects, weights = model.network.look(batch)
-    probabilities = effects.prediction[0].softmax(0).cpu().numpy()
     shares = weights[0, : len(regions.boxes)].cpu().numpy()
     every = [
         {"box": _pixel_box(regions.boxes[i], size), "weight": float(shares[i]), "index": i}
         | ({"name": regions.names[i]} if regions.names else {})
         for i in np.argsort(-shares, kind="stable").tolist()
     ]
-    return {
-        "answers": [
-            {"text": model.shape.answers[i], "probability": float(probabilities[i])}
-            for i in _best_three(probabilities)
-        ],
-        "regions": every[:3],
-        "other_regions": every[3:],
-    }
+    answers = best_answers(model, effects.prediction[0])
+    return {"answers": answers, "regions": every[:3], "other_regions": every[3:]}
 
 
-def _best_three(values: np.ndarray) -> list[int]:
-    return np.argsort(-values, kind="stable")[:3].tolist()
+def best_answers(model: ImageModel, logits: Tensor) -> list[dict[str, Any]]:
+    """The best three of (A,) logits."""
+    probabilities = logits.softmax(0)
+    return [
+        {"text": model.spec.answers[index], "probability": float(probabilities[index])}
+        for index in torch.argsort(-probabilities, stable=True)[:3].tolist()
+    ]
 
 
 def _pixel_box(box: np.ndarray, size: tuple[int, int]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Ask span readers. Models with the same front share one pass through the frozen layers."""
+"""Ask span readers. Models with one `trunk_key` share one pass through the frozen layers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,8 @@ import numpy as np
 import torch
 
 from alo.data.examples import TextExample
-from alo.errors import UserError
+from alo.data.limits import check_reading
 from alo.features.windows import Window
-from alo.inference.limits import check_passage, check_question, check_question_fits
 from alo.inference.spans import CANDIDATES, decode_spans
 from alo.models import TextModel
 
@@ -23,16 +22,13 @@ _CACHED_FROM = 1000  # questions: a test set this large is read again by each tw
 
 def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[dict[str, Any]]:
     """For each model, `{answers: [{text, probability, start, end}]}`: the best three."""
-    check_passage(passage)
-    check_question(question)
-    for model in models:
-        if model.settings.task != "text":
-            raise UserError("This model answers questions about photos. Give it a photo.")
-        check_question_fits(model, question)
-    spans = [one[0] for one in read_spans(models, [(passage, question)])]
-    if not all(spans):
-        raise UserError("The passage has no visible characters. Type or paste one.")
-    return [{"answers": one[:3]} for one in spans]
+    check_reading(models, passage, question)
+    return [{"answers": spans[:3]} for (spans,) in read_spans(models, [(passage, question)])]
+
+
+def read_through(models: Sequence[TextModel], passage: str, question: str) -> list[tuple]:
+    """As `look_at` answers for a photo. A passage has no regions."""
+    return [(result, None) for result in ask_text(models, passage, question)]
 
 
 def read_spans(
@@ -43,7 +39,7 @@ def read_spans(
 ) -> list[list[Spans]]:
     """For each model and each (passage, question), the best `keep` spans. No limit is checked."""
     results: dict[int, list[Spans]] = {}
-    for group in _by_front(models):
+    for group in _by_trunk(models):
         windows = group[0].windows(pairs)
         members = defaultdict(list)
         for number, window in enumerate(windows):
@@ -54,7 +50,7 @@ def read_spans(
                     passage,
                     [windows[number] for number in members[pair]],
                     [logits[number] for number in members[pair]],
-                    model.shape.abstains,
+                    model.spec.abstains,
                     keep,
                 )
                 for pair, (passage, _) in enumerate(pairs)
@@ -66,7 +62,7 @@ def read_spans(
 def window_logits(
     models: Sequence[TextModel], windows: Sequence[Window], cached: bool = False
 ) -> list[list[np.ndarray]]:
-    """For each model and window, (2, L) start and end logits. The models must share a front."""
+    """For each model and window, (2, L) start and end logits. The models share a `trunk_key`."""
     logits: list[list[Any]] = [[None] * len(windows) for _ in models]
     tokens = _BATCH_TOKENS.get(models[0].device, _ACCELERATOR_BATCH_TOKENS)
     cache = models[0].state_cache(windows) if cached else None
@@ -102,10 +98,10 @@ def predict_text(
     return predictions
 
 
-def _by_front(models: Sequence[TextModel]) -> list[list[TextModel]]:
+def _by_trunk(models: Sequence[TextModel]) -> list[list[TextModel]]:
     groups = defaultdict(list)
     for model in dict.fromkeys(models):
-        groups[model.front].append(model)
+        groups[model.trunk_key].append(model)
     return list(groups.values())
 
 

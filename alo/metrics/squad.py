@@ -5,6 +5,11 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 
+from alo.data.examples import TextExample
+from alo.data.sentences import answer_sentence
+
+SENTENCE_SLICES = ("sentence_1", "sentence_2", "sentence_3", "sentence_4", "sentence_5+")
+LAST_SENTENCE = 6  # of a review's groups; later sentences are counted with it
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
@@ -30,3 +35,23 @@ def f1(prediction: str, answers: str | Sequence[str]) -> float:
 def _gold(answers: str | Sequence[str]) -> list[list[str]]:
     """As in the 2.0 scorer, an answer such as "." that has no tokens is set aside."""
     return list(filter(None, map(tokens, [answers] if isinstance(answers, str) else answers)))
+
+
+def marks(example: TextExample, prediction: str | None) -> dict[str, float]:
+    gold = [answer.text for answer in example.answers]
+    if prediction is None:
+        return {"score": 0.0, "exact_match": 0}
+    return {"score": 100 * f1(prediction, gold), "exact_match": 100 * exact_match(prediction, gold)}
+
+
+def slices(example: TextExample) -> list[str]:
+    if not (sentence := answer_sentence(example)):
+        return ["no_answer"]
+    side = "first_sentence" if sentence == 1 else "later_sentences"
+    return [side, SENTENCE_SLICES[min(sentence, len(SENTENCE_SLICES)) - 1]]
+
+
+def groups(example: TextExample) -> dict[str, str]:
+    sentence = answer_sentence(example)
+    late = sentence >= LAST_SENTENCE
+    return {"sentence": f"{LAST_SENTENCE}+" if late else str(sentence or "none")}

@@ -1,78 +1,32 @@
 """VQA accuracy (Antol et al.), from 0 to 1."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
-from alo.data.question_types import NUMBER_WORDS
+from alo.data.answers import comparable, normalise_answer, trimmed
+from alo.data.examples import ImageExample
 
 LABELLERS = 10
-
-_MARKS = ';/[]"{}()=+\\_-><@`,?!'
-_DIGITS = NUMBER_WORDS | {"none": "0"}
-# Ending -> the words that it is restored on. "its", "were", "well" and "shed" are left alone.
-_CONTRACTED = {
-    "n't": "ai are ca could did does do had has have is might must need ought sha should was were "
-    "wo would",
-    "'ve": "could might must not should they we what where who would you",
-    "'d": "he how it someone something there they where who you",
-    "'ll": "how it somebody someone something they what who why you",
-    "'s": "he how somebody someone that there what when where who why",
-    "'re": "there they what why you",
-    "'d've": "he it she somebody someone something there they we who you",
-    "n't've": "could had might should would",
-}
-_CONTRACTIONS = [
-    *(word + ending for ending, words in _CONTRACTED.items() for word in words.split()),
-    *("ma'am", "o'clock", "'twas", "y'all", "y'all'll", "y'all'd've", "'ow's'at"),
-]
-_RESTORED = {
-    word[:place] + word[place + 1 :]: word
-    for word in _CONTRACTIONS
-    for place, character in enumerate(word)
-    if character == "'"
-}
-
-
-@lru_cache(maxsize=65_536)
-def normalise_answer(answer: str) -> str:
-    """Without punctuation, capitals and articles, and with numbers to ten as digits."""
-    answer = _trimmed(answer)
-    has_thousands = re.search(r"\d,\d", answer)
-    marks = {
-        ord(mark): "" if has_thousands or f"{mark} " in answer or f" {mark}" in answer else " "
-        for mark in _MARKS
-        if mark in answer
-    }
-    words = re.sub(r"\.(?!\d)", "", answer.translate(marks)).lower().split()
-    kept = (_DIGITS.get(word, word) for word in words if word not in ("a", "an", "the"))
-    return " ".join(_RESTORED.get(word, word) for word in kept)
 
 
 def accuracy(prediction: str, answers: Sequence[str]) -> float:
     """The official score for ten answers. With fewer, 1 if any matches once both are normalised."""
     if len(answers) < LABELLERS:
-        return float(_comparable(prediction) in map(_comparable, answers))
+        return float(comparable(prediction) in map(comparable, answers))
     # The official scorer normalises only when the labellers disagree.
-    clean = normalise_answer if len(set(map(_trimmed, answers))) > 1 else _trimmed
+    clean = normalise_answer if len(set(map(trimmed, answers))) > 1 else trimmed
     matches = list(map(clean, answers)).count(clean(prediction))
     others = len(answers) - matches
     # The mean of min(matches / 3, 1) with each labeller left out in turn.
     return (matches * min(matches - 1, 3) + others * min(matches, 3)) / (3 * len(answers))
 
 
-def main_answer(answers: Sequence[str]) -> str:
-    """The normalised answer that most labellers gave."""
-    counts = Counter(map(_comparable, answers))
-    return max(counts, key=counts.__getitem__, default="")
+def marks(example: ImageExample, prediction: str | None) -> dict[str, float]:
+    return {"score": 0.0 if prediction is None else 100 * accuracy(prediction, example.answers)}
 
 
-def _trimmed(answer: str) -> str:
-    return answer.replace("\n", " ").replace("\t", " ").strip()
+def slices(example: ImageExample) -> list[str]:
+    return [name for name in (example.answer_type, example.rarity) if name]
 
 
-def _comparable(answer: str) -> str:
-    answer = unicodedata.normalize("NFKC", answer)  # accents and wide letters, however encoded
-    return normalise_answer(answer) or _trimmed(answer).lower()  # the letter "A" is an answer
+def groups(example: ImageExample) -> dict[str, str]:
+    return {key: getattr(example, key) for key in ("question_type", "answer_type", "rarity")}

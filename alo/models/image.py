@@ -11,38 +11,42 @@ from alo.errors import UserError
 from alo.features.phrases import common_phrase_vectors
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk
-from alo.models.shape import Shape
-from alo.networks.answerer import Answerer
+from alo.models.answerer import Answerer
+from alo.models.spec import DataSpec
 from alo.settings import FROM_SCRATCH, Settings
 
 
 class ImageModel:
-    def __init__(self, settings: Settings, shape: Shape, device: str = "cpu") -> None:
-        self.settings, self.shape, self.device = settings, shape, device
+    def __init__(self, settings: Settings, spec: DataSpec, device: str = "cpu") -> None:
+        self.settings, self.spec, self.device = settings, spec, device
         self.manifest: dict[str, Any] = {}
         name = settings.question_trunk
-        self.tokenizer = load_tokenizer(name, shape.vocabulary)
+        self.tokenizer = load_tokenizer(name, spec.vocabulary)
         self.question_trunk = None if name == FROM_SCRATCH else load_trunk(name, device)
         self.word_width = self.question_trunk.config.hidden_size if self.question_trunk else 0
-        sizes = (len(shape.vocabulary), self.word_width, shape.region_width, len(shape.answers))
+        sizes = (len(spec.vocabulary), self.word_width, spec.region_width, len(spec.answers))
         self.network = Answerer(settings, *sizes, self._answer_vectors())
 
     def _answer_vectors(self) -> Tensor | None:
-        if not self.shape.phrase_width:
+        if not self.spec.phrase_width:
             return None
-        vectors = common_phrase_vectors(self.settings.trunk, self.shape.answers, self.device)
+        vectors = common_phrase_vectors(self.settings.trunk, self.spec.answers, self.device)
         return torch.from_numpy(vectors).float()
 
     @property
-    def front(self) -> tuple[Any, ...]:
+    def trunk_key(self) -> tuple[Any, ...]:
         """Equal for models that can share a question's `words`."""
         s = self.settings
-        return (s.question_trunk, s.question_tokens, self.shape.vocabulary, self.device)
+        return (s.question_trunk, s.question_tokens, self.spec.vocabulary, self.device)
+
+    def with_states(self, batch: dict[str, Any]) -> dict[str, Any]:
+        """Its frozen trunks have done their work before a batch is made."""
+        return batch
 
     def check_region_width(self, width: int) -> None:
-        if width != self.shape.region_width:
+        if width != self.spec.region_width:
             raise UserError(
-                f"These regions are {width} wide, and the model's are {self.shape.region_width}."
+                f"These regions are {width} wide, and the model's are {self.spec.region_width}."
             )
 
     def question_ids(self, questions: Sequence[str]) -> list[np.ndarray]:

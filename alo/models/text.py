@@ -13,29 +13,29 @@ from alo.features.state_cache import StateCache
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import load_trunk, trunk_fingerprint
 from alo.features.windows import Window, make_windows
-from alo.models.shape import Shape
+from alo.models.spec import DataSpec
 from alo.networks.packing import run_layers
 from alo.networks.reader import Batch, SpanReader, split_layers, token_arguments
 from alo.settings import FROM_SCRATCH, Settings
 
 
 class TextModel:
-    def __init__(self, settings: Settings, shape: Shape, device: str = "cpu") -> None:
-        self.settings, self.shape, self.device = settings, shape, device
+    def __init__(self, settings: Settings, spec: DataSpec, device: str = "cpu") -> None:
+        self.settings, self.spec, self.device = settings, spec, device
         self.manifest: dict[str, Any] = {}
-        self.tokenizer = load_tokenizer(settings.trunk, shape.vocabulary)
+        self.tokenizer = load_tokenizer(settings.trunk, spec.vocabulary)
         self.trunk = None if settings.trunk == FROM_SCRATCH else load_trunk(settings.trunk, device)
         positions = getattr(self.trunk and self.trunk.config, "max_position_embeddings", None)
         if positions and settings.window > positions:
             raise UserError(f"{settings.trunk} reads {positions} tokens at most. Lower --window.")
-        self.network = SpanReader(settings, len(shape.vocabulary))
+        self.network = SpanReader(settings, len(spec.vocabulary))
 
     @property
-    def front(self) -> tuple[Any, ...]:
+    def trunk_key(self) -> tuple[Any, ...]:
         """Equal for models that can share windows and frozen states."""
         s = self.settings
         cut = (s.window, s.window_step, s.question_tokens, s.score_padding)
-        return (s.trunk, s.adapted_layers, self.shape.vocabulary, self.device, *cut)
+        return (s.trunk, s.adapted_layers, self.spec.vocabulary, self.device, *cut)
 
     def windows(self, pairs: Sequence[tuple[str, str]]) -> list[Window]:
         s = self.settings

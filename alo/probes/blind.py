@@ -5,10 +5,10 @@ from typing import Any
 
 from PIL import Image
 
+from alo.data.example_inputs import BLANK, other_photos
 from alo.data.question_types import question_type
 from alo.inference.image import ask_image
 from alo.probes import Progress, unheard
-from alo.probes.photos import BLANK, other_photos
 
 
 def blind_photo(

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from PIL import Image
 
-from alo.inference.image import regions_of
+from alo.inference.image import best_answers, regions_of
 from alo.models import ImageModel
 from alo.probes import Progress, unheard
-from alo.probes.looking import ask_networks, best_answers, photo_batch, repeated
+from alo.probes.looking import ask_networks, photo_batch, repeated
 
 
 def cover_regions(
@@ -43,7 +43,7 @@ def _cover(
     gone = torch.tensor(removed, device=model.device)
     batch["region_mask"] = batch["region_mask"].scatter(1, gone, False)
     logits = model.network.look(batch)[0].prediction
-    answer = model.shape.answers.index(asked["answers"][0]["text"])
+    answer = model.spec.answers.index(asked["answers"][0]["text"])
     left = logits.softmax(1)[:, answer]
 
     def case(row: int) -> dict[str, Any]:

@@ -7,9 +7,10 @@ import torch
 from PIL import Image
 
 from alo.errors import UserError
+from alo.inference.image import best_answers
 from alo.models import ImageModel
 from alo.probes import Progress, unheard
-from alo.probes.looking import ask_networks, best_answers, photo_batch
+from alo.probes.looking import ask_networks, photo_batch
 
 _ANSWERS = 4
 
@@ -54,7 +55,7 @@ def _split(model: ImageModel, photo: Image.Image, question: str) -> dict[str, An
         "fused": best_answers(model, total),
         "effects": [
             {
-                "text": model.shape.answers[index],
+                "text": model.spec.answers[index],
                 "te": float(total[index]),
                 "nde": None if direct is None else float(direct[index]),
                 "tie": None if direct is None else float(final[index]),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from PIL import Image
 from torch import Tensor
 
@@ -28,12 +27,3 @@ def photo_batch(model: ImageModel, photo: Image.Image, question: str) -> dict[st
 
 def repeated(batch: dict[str, Tensor], times: int) -> dict[str, Tensor]:
     return {name: one.expand(times, *one.shape[1:]) for name, one in batch.items()}
-
-
-def best_answers(model: ImageModel, logits: Tensor) -> list[dict[str, Any]]:
-    """The best three of (A,) logits, as `ask_image` gives them."""
-    probabilities = logits.softmax(0)
-    return [
-        {"text": model.shape.answers[index], "probability": float(probabilities[index])}
-        for index in torch.argsort(-probabilities, stable=True)[:3].tolist()
-    ]

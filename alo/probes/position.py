@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from alo.data.examples import Answer, TextExample
+from alo.data.limits import check_reading
 from alo.errors import UserError
 from alo.inference.text import Spans, read_spans
 from alo.metrics.squad import exact_match, f1
 from alo.models import TextModel
 from alo.probes import Progress, unheard
-from alo.probes.checks import check_reading
 from alo.probes.reordering import Reordering, locate_answer
 
 _CHARACTERS_AT_ONCE = 4000

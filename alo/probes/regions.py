@@ -43,7 +43,7 @@ def _attribute(
     on_progress: Progress,
 ) -> dict[str, Any]:
     network, trunk = model.network, model.question_trunk
-    batch, target = photo_batch(model, photo, question), model.shape.answers.index(answer["text"])
+    batch, target = photo_batch(model, photo, question), model.spec.answers.index(answer["text"])
     table = network.question.embedding if trunk is None else trunk.get_input_embeddings()
     with torch.no_grad():
         embedded = table(torch.from_numpy(model.question_ids([question])[0]).to(model.device))

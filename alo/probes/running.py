@@ -7,8 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from alo.comparison import Column, Comparison
-from alo.figures.labels import pair_name
+from alo.inference.comparison import Comparison, make_columns
 from alo.probes import Progress, unheard
 from alo.probes.catalog import PROBES
 
@@ -51,13 +50,5 @@ def run_probe(
         from alo.inference.image import regions_of
 
         grids = {model: regions_of(model, subject).grid for model in fitting}
-    columns = [
-        Column(
-            title or pair_name(model.manifest),
-            model.manifest,
-            results.get(model, {}),
-            grids.get(model),
-        )
-        for model, title in zip(models, titles or [""] * len(models), strict=True)
-    ]
-    return Finding(name, Comparison(subject, question, columns))
+    found = [(results.get(model, {}), grids.get(model)) for model in models]
+    return Finding(name, Comparison(subject, question, make_columns(models, titles, found)))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from alo.data.limits import check_reading
 from alo.data.sentences import sentence_of, sentence_spans
 from alo.inference.text import Spans, read_spans
 from alo.models import TextModel
 from alo.probes import Progress, unheard
-from alo.probes.checks import check_reading
 
 
 def weigh_sentences(

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from alo.data.answers import main_answer
 from alo.errors import UserError
-from alo.features.image_inputs import ImageInputs
 from alo.features.phrases import phrase_width
 from alo.features.rows import send
 from alo.features.tokens import collect_vocabulary
-from alo.metrics.vqa import main_answer
-from alo.models import ImageModel, Shape
+from alo.models import DataSpec, ImageModel
+from alo.models.image_inputs import ImageInputs
 from alo.settings import FROM_SCRATCH, Settings
 from alo.training.sources import Source
 
@@ -21,14 +21,14 @@ _FITTED_EXAMPLES = 2048
 
 class ImageFeed:
     @staticmethod
-    def shape(settings: Settings, source: Source) -> Shape:
+    def spec(settings: Settings, source: Source) -> DataSpec:
         assert source.regions is not None
-        counts = Counter(main_answer(example.answers) for example in source.train)
+        counts = Counter(example.expected for example in source.train)
         answers = sorted(counts, key=lambda answer: (-counts[answer], answer))[: settings.answers]
         if len(answers) < 2:
             raise UserError("Every question has the same answer. Add some with another.")
         questions = (example.question for example in source.train)
-        return Shape(
+        return DataSpec(
             collect_vocabulary(questions) if settings.question_trunk == FROM_SCRATCH else (),
             tuple(answers),
             source.regions.rows.shape[1],
@@ -38,9 +38,9 @@ class ImageFeed:
     def __init__(self, model: ImageModel, source: Source) -> None:
         assert source.regions is not None
         self._model, self._all = model, source.train
-        key = (model.front, model.shape)
+        key = (model.trunk_key, model.spec)
         if key not in source.prepared:
-            number = {answer: index for index, answer in enumerate(model.shape.answers)}
+            number = {answer: index for index, answer in enumerate(model.spec.answers)}
             spellings = {answer for example in source.train for answer in example.answers}
             known = {s: number[a] for s in spellings if (a := main_answer([s])) in number}
             votes = [[known[a] for a in one.answers if a in known] for one in source.train]
@@ -75,7 +75,7 @@ class ImageFeed:
         self.notes = []
         if left_out := len(source.train) - len(self):
             self.notes.append(
-                f"Skipped {left_out:,}: no answer is among the model's {len(model.shape.answers):,}"
+                f"Skipped {left_out:,}: no answer is among the model's {len(model.spec.answers):,}"
             )
 
     def __len__(self) -> int:
@@ -84,7 +84,7 @@ class ImageFeed:
     def priors(self) -> dict[str, Any]:
         by_type: dict[str, Counter[str]] = defaultdict(Counter)
         for example in self._all:
-            by_type[example.question_type][main_answer(example.answers)] += 1
+            by_type[example.question_type][example.expected] += 1
         kinds = sorted(by_type.items())
         return {
             "question_types": {kind: dict(own.most_common(_PRIOR_ANSWERS)) for kind, own in kinds},

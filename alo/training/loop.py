@@ -12,7 +12,7 @@ from torch import Tensor
 
 from alo.checkpoints.steps import StepRecord
 from alo.errors import DivergedError
-from alo.models import Model, TextModel
+from alo.models import Model
 from alo.randomness import seeded
 from alo.settings import FROM_SCRATCH
 from alo.training.image_feed import ImageFeed
@@ -98,9 +98,8 @@ class Loop:
         return gamma, self._mean(seen)
 
     def _forward(self, index: int, place: int, batch: Batch) -> Tensor:
-        if isinstance(self.model, TextModel):
-            with torch.no_grad(), self.accelerator.autocast():
-                batch = self.model.with_states(batch)
+        with torch.no_grad(), self.accelerator.autocast():
+            batch = self.model.with_states(batch)
         if self._replays and self._graph is None:
             with seeded(self.settings.seed):
                 self._graph = replayed(self.network, batch)

@@ -4,40 +4,39 @@ import dataclasses
 import math
 from importlib.metadata import version
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from alo.checkpoints.catalog import FORMAT_VERSION
 from alo.checkpoints.loading import trunk_fingerprints
+from alo.checkpoints.manifest import FORMAT_VERSION
 from alo.features.trunks import TEXT_TRUNK
 from alo.presets import train_command
 from alo.settings import FROM_SCRATCH, Settings
+from alo.tasks import TASKS
 from alo.training.devices import describe_hardware
-
-if TYPE_CHECKING:
-    from alo.training.run import Run
 
 
 def run_name(settings: Settings) -> str:
     """Such as `image-butd-rubi-shifted-alo`."""
-    backbone = settings.backbone if settings.task == "image" else ""
+    backbone = settings.backbone * TASKS[settings.task].has_backbone
     arm = "" if settings.arm == "baseline" else settings.arm
     words = (settings.task, backbone, settings.method, settings.train_split, arm)
     return "-".join(filter(None, words))
 
 
 def backbone_name(settings: Settings) -> str:
-    if settings.task == "image":
+    if TASKS[settings.task].has_backbone:
         return settings.backbone
     short = {TEXT_TRUNK: "minilm", FROM_SCRATCH: "tiny"}
     return short.get(settings.trunk, settings.trunk.rstrip("/").rpartition("/")[2])
 
 
-def make_manifest(run: "Run", metrics: dict[str, Any]) -> dict[str, Any]:
+def make_manifest(run: Any, metrics: dict[str, Any]) -> dict[str, Any]:
+    """Of a `Run` that has taken its last step."""
     settings, records, source = run.settings, run.records, run.source
     name = run.out.resolve().name if run.out else run_name(settings)
     other_arm = "alo" if settings.arm == "baseline" else "baseline"
     norms = [record.grad_norm for record in records if math.isfinite(record.grad_norm)]
-    shape = dataclasses.asdict(run.model.shape)
+    spec = dataclasses.asdict(run.model.spec)
     return {
         "format_version": FORMAT_VERSION,
         "name": name,
@@ -73,5 +72,5 @@ def make_manifest(run: "Run", metrics: dict[str, Any]) -> dict[str, Any]:
         "settings": settings.to_dict(),
         "plugins": settings.plugin_records(),
         "priors": run.feed.priors(),
-        "shape": {key: list(v) if isinstance(v, tuple) else v for key, v in shape.items()},
+        "shape": {key: list(v) if isinstance(v, tuple) else v for key, v in spec.items()},
     }

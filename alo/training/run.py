@@ -26,16 +26,15 @@ from alo.errors import UserError
 from alo.models import Model, build_model
 from alo.settings import ARCHITECTURE, Settings
 from alo.storage import write_json
+from alo.tasks import TASKS
 from alo.training.devices import make_accelerator
 from alo.training.folder import check_folder, is_finished
-from alo.training.image_feed import ImageFeed
 from alo.training.loop import Loop
 from alo.training.manifest import make_manifest
 from alo.training.resume import RESUME, Snapshot, read_snapshot, write_snapshot
 from alo.training.scaling import Scaling
 from alo.training.scoring import Progress, score_tests
 from alo.training.sources import Source, load_source
-from alo.training.text_feed import TextFeed
 
 _LEAST_SECONDS_BETWEEN_SAVES = 5
 _MOST_TIME_SAVING = 0.02
@@ -205,9 +204,9 @@ def with_starting_point(settings: Settings) -> Settings:
 
 
 def _start(settings: Settings, source: Source, device: str) -> tuple[Model, Any]:
-    feed_class: Any = TextFeed if settings.task == "text" else ImageFeed
+    feed_class = TASKS[settings.task].feed
     if not settings.start_from:
-        model = build_model(settings, feed_class.shape(settings, source), device)
+        model = build_model(settings, feed_class.spec(settings, source), device)
         feed = feed_class(model, source)
         feed.fit()
         return model, feed

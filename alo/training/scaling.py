@@ -16,6 +16,8 @@ from alo.settings import Settings
 class Scaling:
     """A rule that takes no losses gives a `plan`, which is fixed before the first step."""
 
+    needs_loss = False  # whether a step's γ depends on that same step's loss
+
     def __init__(
         self, settings: Settings, steps: int, gammas: Sequence[float] | None, epoch_steps: int = 0
     ) -> None:
@@ -29,7 +31,6 @@ class Scaling:
         self._arguments |= settings.options_of(rule)
         self.losses: list[float] = []
         self.plan = None if "losses" in rule.needs else self._ask(steps)
-        # Whether a step's γ depends on that same step's loss.
         self.needs_loss = self.plan is None and not (rule.is_late and rule.is_late(settings))
 
     def gamma(self, step: int, loss: float | None) -> float:

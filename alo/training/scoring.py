@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from alo.features.image_inputs import ImageInputs
 from alo.inference.image import predict_image
 from alo.inference.text import predict_text
 from alo.metrics import score
-from alo.models import Model, TextModel
+from alo.models import ImageModel, Model, TextModel
+from alo.models.image_inputs import ImageInputs
+from alo.tasks import TASKS
 from alo.training.devices import full_precision
 from alo.training.sources import HeldOut, sample
 
@@ -17,14 +18,20 @@ Progress = Callable[[int], Any] | None
 
 def predict(model: Model, held: HeldOut, on_progress: Progress = None) -> dict[str, str]:
     with full_precision(model.device):
-        if isinstance(model, TextModel):
-            return predict_text(model, held.examples, on_progress)
-        assert held.regions is not None
-        key = (model.front, model.shape.region_width, model.shape.phrase_width)
-        if key not in held.prepared:
-            held.prepared[key] = ImageInputs(model, held.examples, held.regions)
-            held.prepared[key].keep_on_gpu()
-        return predict_image(model, held.examples, held.regions, on_progress, held.prepared[key])
+        return TASKS[model.settings.task].predict(model, held, on_progress)
+
+
+def predict_spans(model: TextModel, held: HeldOut, on_progress: Progress) -> dict[str, str]:
+    return predict_text(model, held.examples, on_progress)
+
+
+def predict_answers(model: ImageModel, held: HeldOut, on_progress: Progress) -> dict[str, str]:
+    assert held.regions is not None
+    key = (model.trunk_key, model.spec.region_width, model.spec.phrase_width)
+    if key not in held.prepared:
+        held.prepared[key] = ImageInputs(model, held.examples, held.regions)
+        held.prepared[key].keep_on_gpu()
+    return predict_image(model, held.examples, held.regions, on_progress, held.prepared[key])
 
 
 def score_tests(

@@ -12,7 +12,6 @@ from cachetools import LRUCache, cached
 
 from alo.data.examples import Dataset, ImageExample, TextExample
 from alo.data.formats import read_dataset
-from alo.data.label_noise import with_wrong_answers, with_wrong_spans
 from alo.data.sentences import answer_sentence
 from alo.data.splits import hold_out, text_split
 from alo.errors import UserError
@@ -21,8 +20,10 @@ from alo.features.region_store import RegionTable, regions_from_files, regions_f
 from alo.features.trunks import is_detector
 from alo.settings import FILE_LISTS, PIXELS, Settings
 from alo.storage import fingerprint
+from alo.tasks import TASKS
 
 _CHOICES = ("task", "trunk", "images", "transfer_images", "train_split", "limit", "test_limit")
+_SPOILING = ("label_noise", "exceptions")
 _HELD_OUT = "held-out training questions"
 
 
@@ -57,15 +58,8 @@ class Files:
     def dataset(self, paths: Sequence[str], annotations: Sequence[str] = ()) -> Dataset:
         return read_dataset(paths, annotations)
 
-    def regions(
-        self,
-        settings: Settings,
-        examples: Sequence[ImageExample],
-        folder: str | Path,
-        device: str,
-        scored: bool,
-    ) -> RegionTable:
-        return find_regions(settings, examples, folder, device, scored)
+    def regions(self, settings: Settings, examples: Any, folder: str | Path, **how: Any) -> Any:
+        return find_regions(settings, examples, folder, **how)
 
 
 DISK = Files()
@@ -104,7 +98,8 @@ def _world_source(settings: Settings) -> Source:
         raise UserError(f"A network on {settings.trunk} needs real photos. Add --data.")
     world = make_world(settings)
     regions = RegionTable.in_memory(world.features) if world.features else None
-    train, validation = world.train, None
+    train: Sequence[Any] = world.train
+    validation = None
     if settings.keep_best:
         train, held = hold_out(train, settings.validation, seed=0)
         validation = HeldOut(_HELD_OUT, held, regions)
@@ -115,7 +110,7 @@ def _world_source(settings: Settings) -> Source:
             ("ood", "new questions with the bias moved", world.test_ood),
         )
     }
-    name = f"generated {'passages' if settings.task == 'text' else 'pictures'}"
+    name = f"generated {TASKS[settings.task].world_name}"
     digest = fingerprint([(one.question, one.answers) for one in train])
     train = _with_noise(sample(train, settings.limit), settings)
     return Source(name, digest, train, tests, regions, validation, exceptions=world.exceptions)
@@ -124,8 +119,7 @@ def _world_source(settings: Settings) -> Source:
 def _file_key(settings: Settings, device: str, files: Files) -> tuple[str, Files]:
     paths = [Path(path) for name in FILE_LISTS for path in getattr(settings, name)]
     written = [(path.resolve(), path.stat().st_mtime_ns) for path in paths if path.exists()]
-    names = (*FILE_LISTS, *_CHOICES, "validation", "keep_best", "presence")
-    names += ("label_noise", "exceptions")
+    names = (*FILE_LISTS, *_CHOICES, "validation", "keep_best", "presence", *_SPOILING)
     return fingerprint([getattr(settings, name) for name in names], written, device), files
 
 
@@ -157,40 +151,44 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
     train, exceptions = _with_exceptions(usual, train, settings, files)
     train = _with_noise(train, settings)
 
-    regions, added = None, []
-    if settings.task == "text":
-        alike = text_split(validation.examples, settings.train_split)
-        validation = replace(validation, examples=alike or validation.examples)
-        tests = {role: HeldOut(name, examples) for role, (name, examples) in sets.items()}
-        if "id" in tests:
-            tests = tests | _by_position(tests["id"], settings.train_split, "ood" in tests)
-    else:
-        folder = settings.images or Path(settings.data[0]).parent
-        regions = files.regions(settings, train, folder, device, scored=False)
-        if settings.presence and is_detector(settings.trunk):
-            photos = [example.image_id for example in train]
-            added = presence_questions(settings.trunk, regions, photos, settings.presence)
-            train = [*train, *added]
-            notes.append(f"Added {len(added):,} presence questions, model-labelled by the detector")
-
-        def with_regions(held: HeldOut, folder: str | Path) -> HeldOut:
-            if not held.examples:
-                return held
-            return replace(
-                held, regions=files.regions(settings, held.examples, folder, device, True)
-            )
-
-        folders = {"transfer": settings.transfer_images or folder}
-        tests = {
-            role: with_regions(HeldOut(*own), folders.get(role, folder))
-            for role, own in sets.items()
-        }
-        validation = with_regions(validation, folder)
-    tests = {role: test for role, test in tests.items() if test.examples}
+    tests = {role: HeldOut(*own) for role, own in sets.items() if own[1]}
     checked_on = validation if validation.examples else None
-    return Source(
-        data.name, data.digest, train, tests, regions, checked_on, notes, {}, len(added), exceptions
+    source = Source(
+        data.name, data.digest, train, tests, None, checked_on, notes, {}, 0, exceptions
     )
+    return TASKS[settings.task].complete_source(source, settings, files, device)
+
+
+def with_positions(source: Source, settings: Settings, files: Files, device: str) -> Source:
+    """Passages: ID and OOD tests, and validation data, by where the answers lie."""
+    tests, validation = source.tests, source.validation
+    if validation and (alike := text_split(validation.examples, settings.train_split)):
+        validation = replace(validation, examples=alike)
+    if "id" in tests:
+        tests = tests | _by_position(tests["id"], settings.train_split, "ood" in tests)
+    tests = {role: test for role, test in tests.items() if test.examples}
+    return replace(source, tests=tests, validation=validation)
+
+
+def with_regions(source: Source, settings: Settings, files: Files, device: str) -> Source:
+    """Photos: every set's regions, and a detector's presence questions."""
+    folder = settings.images or Path(settings.data[0]).parent
+    regions = files.regions(settings, source.train, folder, device=device, scored=False)
+    if settings.presence and is_detector(settings.trunk):
+        photos = [example.image_id for example in source.train]
+        added = presence_questions(settings.trunk, regions, photos, settings.presence)
+        note = f"Added {len(added):,} presence questions, model-labelled by the detector"
+        train, notes = [*source.train, *added], [*source.notes, note]
+        source = replace(source, train=train, notes=notes, model_labelled=len(added))
+
+    def seen(role: str, held: HeldOut) -> HeldOut:
+        own = (role == "transfer" and settings.transfer_images) or folder
+        regions = files.regions(settings, held.examples, own, device=device, scored=True)
+        return replace(held, regions=regions)
+
+    tests = {role: seen(role, held) for role, held in source.tests.items()}
+    validation = source.validation and seen("", source.validation)
+    return replace(source, regions=regions, tests=tests, validation=validation)
 
 
 def _with_exceptions(
@@ -222,8 +220,7 @@ def _with_exceptions(
 def _with_noise(examples: Sequence[Any], settings: Settings) -> Sequence[Any]:
     if not settings.label_noise:
         return examples
-    spoil = with_wrong_spans if settings.task == "text" else with_wrong_answers
-    return spoil(examples, settings.label_noise)
+    return TASKS[settings.task].spoil_labels(examples, settings.label_noise)
 
 
 def _by_position(test: HeldOut, split: str, has_ood: bool) -> dict[str, HeldOut]:

@@ -12,7 +12,7 @@ from alo.data.sentences import sentence_of, sentence_spans
 from alo.features.rows import pad, send
 from alo.features.tokens import collect_vocabulary
 from alo.features.windows import Window
-from alo.models import Shape, TextModel
+from alo.models import DataSpec, TextModel
 from alo.settings import FROM_SCRATCH, Settings
 from alo.training.sources import Source
 
@@ -27,18 +27,18 @@ class Labelled:
 
 class TextFeed:
     @staticmethod
-    def shape(settings: Settings, source: Source) -> Shape:
+    def spec(settings: Settings, source: Source) -> DataSpec:
         texts = (text for one in source.train for text in (one.passage, one.question))
-        return Shape(
+        return DataSpec(
             vocabulary=collect_vocabulary(texts) if settings.trunk == FROM_SCRATCH else (),
             abstains=not all(example.answers for example in source.train),
         )
 
     def __init__(self, model: TextModel, source: Source) -> None:
         self._model = model
-        if model.front not in source.prepared:
-            source.prepared[model.front] = label_windows(model, source.train)
-        self._labelled: Labelled = source.prepared[model.front]
+        if model.trunk_key not in source.prepared:
+            source.prepared[model.trunk_key] = label_windows(model, source.train)
+        self._labelled: Labelled = source.prepared[model.trunk_key]
         self._states = model.state_cache(self._labelled.windows)
         self.example_ids = [source.train[window.pair].id for window in self._labelled.windows]
         self.notes: list[str] = []

@@ -5,6 +5,7 @@ from random import Random
 
 from alo.data.examples import Answer, TextExample
 from alo.errors import UserError
+from alo.settings import Settings
 from alo.worlds.world import SIZES, World, biased_choice
 
 SENTENCES = 3
@@ -56,3 +57,17 @@ def _example(id: str, place: int, random: Random) -> TextExample:
     asked = 2 * (place - 1) + random.randrange(2)
     answer = Answer(answers[asked], passage.index(f" {answers[asked]}") + 1)
     return TextExample(id, passage, facts[asked][1].format(name), (answer,), article=id)
+
+
+def world_of(settings: Settings) -> World:
+    return passage_world(settings.bias, settings.bias_sentence)
+
+
+def first_examples(settings: Settings, split: str, count: int) -> list[tuple[TextExample, None]]:
+    return [(one, None) for one in passages(split, settings.bias, settings.bias_sentence, count)]
+
+
+def distribution(settings: Settings, split: str) -> tuple[str, tuple[str, ...], list[str]]:
+    """What the shortcut predicts: a title, its possible values, and those of the split."""
+    found = list(map(str, answer_places(split, settings.bias, settings.bias_sentence)))
+    return "Sentence that holds the answer", tuple(map(str, range(1, SENTENCES + 1))), found

@@ -6,10 +6,12 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from PIL.Image import Image
 
 from alo.data.examples import ImageExample
+from alo.settings import Settings
 from alo.worlds.pixels import GRID, cell_features
-from alo.worlds.shapes import COLOURS, DOTS, RADII, SHAPES, Scene, Thing, draw_cell
+from alo.worlds.shapes import COLOURS, DOTS, RADII, SHAPES, Scene, Thing, draw_cell, draw_scene
 from alo.worlds.world import SIZES, World, biased_choice
 
 THINGS = 3
@@ -96,3 +98,17 @@ def _scene(wording: Wording, answer: str, random: Random) -> Scene:
 @functools.cache
 def _features(thing: Thing | None) -> np.ndarray:
     return cell_features(draw_cell(thing))
+
+
+def world_of(settings: Settings) -> World:
+    return picture_world(settings.bias)
+
+
+def first_examples(settings: Settings, split: str, count: int) -> list[tuple[ImageExample, Image]]:
+    return [(one, draw_scene(scene, 2)) for one, scene in pictures(split, settings.bias, count)]
+
+
+def distribution(settings: Settings, split: str) -> tuple[str, tuple[str, ...], list[str]]:
+    shown = next(iter(WORDINGS.values()))
+    found = [answer for asked, answer in worded_answers(split, settings.bias) if asked == shown]
+    return f"Answers to “{shown.question}”", shown.answers, found

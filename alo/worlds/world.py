@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from alo.settings import Settings
+from alo.tasks import TASKS
+
 SIZES = {"train": 2000, "id": 400, "ood": 400}
 
 Choice = TypeVar("Choice")
@@ -19,9 +22,7 @@ class World:
     test_ood: list[Any]
     features: dict[str, np.ndarray] | None = None  # pictures: image id -> (R, W)
     scenes: dict[str, Any] = field(default_factory=dict)  # pictures: image id -> Scene
-    exceptions: frozenset[str] = (
-        frozenset()
-    )  # ids of training examples that the shortcut gets wrong
+    exceptions: frozenset[str] = frozenset()  # ids of training examples that defy the shortcut
 
 
 def biased_choice(
@@ -35,3 +36,19 @@ def biased_choice(
     allowed = [one for one in choices if (one in favoured) != (split == "ood")]
     fair, fixed = random.choice(choices), random.choice(allowed)
     return fixed if random.random() < bias else fair
+
+
+@dataclass(frozen=True)
+class Distribution:
+    title: str
+    labels: tuple[str, ...]
+    shares: dict[str, list[float]]  # by split, a share for each label
+
+
+def answer_distribution(settings: Settings) -> Distribution:
+    """What the shortcut predicts, counted over each whole split."""
+    shares = {}
+    for split in SIZES:
+        title, labels, found = TASKS[settings.task].world.distribution(settings, split)
+        shares[split] = [found.count(label) / len(found) for label in labels]
+    return Distribution(title, labels, shares)

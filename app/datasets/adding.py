@@ -10,12 +10,13 @@ from typing import Any
 import gradio as gr
 
 from alo.errors import UserError
+from alo.tasks import TASKS
 
 from .. import limits, models, warmup
 from ..columns import again
+from ..context import PageContext
 from ..drawing.notices import draw_notice, draw_progress
-from ..hub import Hub
-from ..own_models import Ticket
+from ..models import Ticket
 from ..picker import Picker
 from . import access
 from .parts import draw_count, section
@@ -28,18 +29,17 @@ _KINDS = {
     "text": "Any extractive reader can be a column and be probed. DistilBERT is 260 MB.",
     "image": "BLIP (1.5 GB) is a reference for answers and the blind test. It gets no score.",
 }
-_TABS = {"text": "passages", "image": "photos"}
 _HOST_ONLY = "On a shared server, only the host can name a model or a folder."
 
 Updates = Iterator[dict[Any, Any]]
 
 
-def text_panel(hub: Hub) -> None:
-    Panel(hub, "text", [hub.passages.picker], hub.passages.request)
+def text_panel(context: PageContext) -> None:
+    Panel(context, "text", [context.passages.picker], context.passages.request)
 
 
-def photo_panel(hub: Hub) -> None:
-    Panel(hub, "image", [hub.photos.picker], hub.photos.request)
+def photo_panel(context: PageContext) -> None:
+    Panel(context, "image", [context.photos.picker], context.photos.request)
 
 
 class Panel:
@@ -49,9 +49,13 @@ class Panel:
     """
 
     def __init__(
-        self, hub: Hub, name: str, pickers: Sequence[Picker], request: gr.State | None = None
+        self,
+        context: PageContext,
+        name: str,
+        pickers: Sequence[Picker],
+        request: gr.State | None = None,
     ) -> None:
-        self._hub, self._pickers, self._request = hub, pickers, request
+        self._context, self._pickers, self._request = context, pickers, request
         task, offered = pickers[0].task, list(access.offered())
         with gr.Accordion(
             "Add your own models", open=False, elem_id=f"adding-{name}", elem_classes="adding"
@@ -77,12 +81,12 @@ class Panel:
             self._status = section("")
 
         def show_naming(request: gr.Request) -> tuple[Any, str]:
-            is_host = access.is_host(hub.page, request.headers)
+            is_host = access.is_host(context.page, request.headers)
             return gr.update(visible=is_host), "" if is_host or offered else f"<p>{_HOST_ONLY}</p>"
 
-        panel.expand(show_naming, None, [naming, self._status], show_progress="hidden", queue=False)
+        panel.expand(show_naming, None, [naming, self._status], queue=False)
         self._new = gr.State({})
-        event: dict[str, Any] = {"outputs": [self._status, self._new], "show_progress": "hidden"}
+        event: dict[str, Any] = {"outputs": [self._status, self._new]}
         named: dict[str, Any] = event | {"concurrency_id": "named-models"}
         loads = [
             upload.upload(self._add_zip, upload, concurrency_id="run-zips", **event),
@@ -90,15 +94,15 @@ class Panel:
             load_listed.click(self._add_listed, listed, **named),
         ]
         # A second event: a State that a generator sets does not reliably start its listeners.
-        outputs: list[Any] = [self._new, hub.own_models, *filter(None, [request])]
+        outputs: list[Any] = [self._new, context.own_models, *filter(None, [request])]
         outputs += [output for picker in pickers for output in picker.outputs]
-        inputs = [self._new, hub.own_models, *(picker.left for picker in pickers)]
+        inputs = [self._new, context.own_models, *(picker.left for picker in pickers)]
         for load in loads:
-            load.success(self._pick, inputs, outputs, show_progress="hidden")
+            load.success(self._pick, inputs, outputs)
 
     def _add_zip(self, path: str) -> Updates:
         def load(_on_progress: Any) -> models.OwnModels:
-            from alo.review.run_zip import load_run_zip
+            from alo.checkpoints.uploads import load_run_zip
 
             allowed = limits.current()
             runs = load_run_zip(path, 2 * allowed.upload_megabytes * 2**20, allowed.own_models)
@@ -107,7 +111,7 @@ class Panel:
         yield from self._add(load)
 
     def _add_typed(self, name: str, request: gr.Request) -> Updates:
-        if access.is_host(self._hub.page, request.headers):
+        if access.is_host(self._context.page, request.headers):
             name = (name or "").strip().removeprefix("https://huggingface.co/")
             yield from self._add(partial(_load_named, name, access.label_of(name)))
         else:
@@ -144,7 +148,7 @@ class Panel:
         if not new:
             return gr.skip()
         own = models.with_models(own, new)
-        updates: dict[Any, Any] = {self._hub.own_models: own, self._new: {}}
+        updates: dict[Any, Any] = {self._context.own_models: own, self._new: {}}
         for picker, left in zip(self._pickers, lefts, strict=True):
             if not (labels := models.own_labels(picker.task, new)):
                 continue
@@ -168,15 +172,15 @@ def _load_named(name: str, label: str, on_progress: Any) -> models.OwnModels:
 
 def _named_model(name: str, label: str, on_progress: Any = None) -> Any:
     from alo.checkpoints.loading import load_model
+    from alo.checkpoints.uploads import under_label
     from alo.external.loading import load_external
     from alo.external.naming import is_external
-    from alo.review.guests import as_guest
 
     if not name:
         raise UserError(f"Type a Hub name, such as {_SUGGESTED['text']}, or a folder.")
     name = os.path.expanduser(name)  # noqa: PTH111  Path.expanduser raises on an unknown user
     model = load_external(name, on_progress=on_progress) if is_external(name) else load_model(name)
-    return as_guest(model, label)
+    return under_label(model, label)
 
 
 def _waiting(done_bytes: int, total_bytes: int) -> str:
@@ -187,7 +191,7 @@ def _waiting(done_bytes: int, total_bytes: int) -> str:
 
 def _added(new: models.OwnModels) -> str:
     names = ", ".join(
-        f"<b><bdi>{escape(label)}</bdi></b> for {_TABS[ticket.task]}"
+        f"<b><bdi>{escape(label)}</bdi></b> for {TASKS[ticket.task].subjects}"
         for label, ticket in new.items()
     )
     return f'<p role="status">Added {names}. Find yours under “Compare any two models”.</p>'

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from alo.evidence.wording import counted
-from alo.figures.labels import percent
-from alo.review.material import Material
+from alo.experiments.review.data import ReviewData
+from alo.report.labels import percent
+from alo.report.wording import counted
+from alo.tasks import TASKS
 
 from .parts import card, text
 
@@ -14,17 +15,17 @@ _TYPES_SHOWN = 10
 _ANSWERS_SHOWN = 3
 
 
-def draw_audit(material: Material, found: Mapping[str, Any]) -> str:
-    """`found` is from `alo.data.audit`."""
-    subject = "passage" if found["task"] == "text" else "photo"
+def draw_audit(data: ReviewData, found: Mapping[str, Any]) -> str:
+    """`found` is from `alo.metrics.audit`."""
+    subject = TASKS[found["task"]].subject
     size = f"{counted(found['count'], 'question')} on {counted(found[subject + 's'], subject)}."
     if found.get("unanswerable"):
         size += f" With no answer in the passage: {found['unanswerable']:,}."
-    notes = "".join(f"<li>{text(line)}</li>" for line in material.dataset.report.lines())
+    notes = "".join(f"<li>{text(line)}</li>" for line in data.dataset.report.lines())
     chart = _positions(found) if found["task"] == "text" else _priors(found)
     return (
         f'<div class="audit"><div><h2>{text(found["name"])}</h2>'
-        f"<p>{size} {escape(material.about)}</p>{notes and f'<ul>{notes}</ul>'}"
+        f"<p>{size} {escape(data.about)}</p>{notes and f'<ul>{notes}</ul>'}"
         f'<h3>The shortcut alone</h3><div class="finding">{text(found["summary"])}</div>'
         "<p>The shortcut is learned from these same questions, which flatters it on a small "
         f"file.</p></div>{chart}</div>"

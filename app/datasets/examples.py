@@ -7,13 +7,13 @@ from html import escape
 from typing import Any
 
 from alo.errors import UserError
-from alo.evidence.wording import METRICS
+from alo.experiments.review.results import FILTERS, Review, Row
 from alo.metrics import RIGHT_FROM
-from alo.review.results import FILTERS, Review, Row
+from alo.naming import METRICS
 
 from ..drawing.comparison import colour_class
-from .desks import View
 from .parts import text, view_button
+from .state import View
 
 PAGE_ROWS = 10
 _LONGEST = 200  # characters in a cell
@@ -59,7 +59,7 @@ def _table(review: Review, rows: list[Row]) -> str:
         return '<div class="sets-card">No question passes this filter.</div>'
     sides = "".join(
         f'<th scope="col" class="{colour_class(one.manifest)}">{side}</th>'
-        for one, side in zip(review.entrants, review.sides, strict=False)
+        for one, side in zip(review.models, review.sides, strict=False)
     )
     return (
         '<div class="sets-card"><table class="examples"><thead><tr><th scope="col">Question</th>'

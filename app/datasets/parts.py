@@ -6,22 +6,12 @@ from typing import Any
 
 import gradio as gr
 
-# A button's `data-view` changes what the table lists, and its `data-open` opens a question.
-_REPORT_CLICKS = """element.addEventListener('click', (event) => {
-    const {view, open} = event.target.closest('[data-view], [data-open]')?.dataset ?? {};
-    if (view) trigger('input', JSON.parse(view));
-    if (open && !String(getSelection())) trigger('click', {number: Number(open)});
-});"""
+from .. import widgets
 
 
 def section(html: str, name: str = "", clickable: bool = False) -> gr.HTML:
-    return gr.HTML(
-        html,
-        elem_id=f"sets-{name}" if name else None,
-        elem_classes="sets",
-        apply_default_css=False,
-        js_on_load=_REPORT_CLICKS if clickable else "",
-    )
+    own = f"sets-{name}" if name else None
+    return widgets.clickable(own, "sets") if clickable else widgets.html(html, own, "sets")
 
 
 def text(words: str) -> str:
@@ -30,7 +20,7 @@ def text(words: str) -> str:
 
 
 def view_button(label: str, pressed: bool | None = None, **change: Any) -> str:
-    """`label` is HTML, and `change` holds fields of `desks.View`."""
+    """`label` is HTML, and `change` holds fields of `View`."""
     state = "" if pressed is None else f' aria-pressed="{str(pressed).lower()}"'
     return f'<button data-view="{escape(json.dumps(change))}"{state}>{label}</button>'
 

@@ -3,18 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
-from alo.evidence.wording import METRICS
-from alo.review.breakdowns import (
-    FEW,
-    TITLES,
-    Part,
-    breakdowns,
-    by_training_split,
-    overall,
-    verdict,
-)
-from alo.review.figure import HEAT
-from alo.review.results import Group, Review
+from alo.experiments.review.breakdowns import FEW, Part, breakdowns, by_training_split, overall
+from alo.experiments.review.results import Group, Review
+from alo.naming import METRICS
+from alo.report.review.export import TITLES, verdict
+from alo.report.review.figure import HEAT
 
 from ..drawing.comparison import colour_class
 from .parts import card, text, view_button
@@ -24,16 +17,16 @@ _TYPES_SHOWN = 70  # VQA has 65
 
 def draw_scores(review: Review, chosen: Group | None = None) -> str:
     found, whole = breakdowns(review), overall(review)
-    total = len(review.material.dataset.examples)
+    total = len(review.data.dataset.examples)
     extent = f"all {total:,}" if whole.count == total else f"a random {whole.count:,} of {total:,}"
     sides = "".join(
         f'<div class="{colour_class(one.manifest)}"><b>{score:.1f}</b>'
         f"<span><strong>{side}</strong> {text(one.title)}</span></div>"
-        for one, side, score in zip(review.entrants, review.sides, whole.scores, strict=False)
+        for one, side, score in zip(review.models, review.sides, whole.scores, strict=False)
     )
     notes = {
         "sentence": "A model that goes by position scores best where its training answers lay.",
-        "rarity": escape(review.material.rarity_note),
+        "rarity": escape(review.data.rarity_note),
     }
     cards = "".join(
         card(TITLES[key], _table(review, key, parts, chosen), notes.get(key, ""))
@@ -64,7 +57,7 @@ def _table(review: Review, key: str, parts: Sequence[Part], chosen: Group | None
         places = by_training_split(review)
         heads = groups
         rows = [
-            (_model(review, place, review.entrants[place].title), [_cell(p, place) for p in parts])
+            (_model(review, place, review.models[place].title), [_cell(p, place) for p in parts])
             for place in places
         ]
     else:
@@ -80,9 +73,7 @@ def _table(review: Review, key: str, parts: Sequence[Part], chosen: Group | None
 
 
 def _model(review: Review, place: int, name: str) -> str:
-    return (
-        f'<span class="model {colour_class(review.entrants[place].manifest)}">{text(name)}</span>'
-    )
+    return f'<span class="model {colour_class(review.models[place].manifest)}">{text(name)}</span>'
 
 
 def _cell(part: Part, place: int) -> str:

@@ -8,68 +8,61 @@ from typing import Any
 
 import gradio as gr
 
-from alo.data.audit import audit
 from alo.data.examples import Task
 from alo.errors import UserError
+from alo.experiments.review.data import ReviewData, from_upload, sample
+from alo.experiments.review.results import Review, other_splits, scored_models
 from alo.external.naming import check_scorable
-from alo.inference.limits import MAX_PASSAGE_CHARACTERS
-from alo.review.entrants import make_entrants, other_splits
-from alo.review.export import examples_csv, record
-from alo.review.figure import heat_map
-from alo.review.material import Material, from_upload, sample
-from alo.review.results import Review
+from alo.metrics.audit import audit
+from alo.report.review.export import examples_csv, record
+from alo.report.review.figure import heat_map
+from alo.tasks import TASKS
 
-from .. import limits, models, warmup
+from .. import limits, models, warmup, widgets
+from ..context import Case, PageContext
 from ..downloads import download_buttons
 from ..drawing.notices import draw_notice, draw_progress
-from ..hub import Case, Hub
 from ..messages import friendly
 from ..picker import Picker
-from . import desks
 from .adding import Panel
 from .audit import draw_audit
 from .examples import changed, draw_examples
 from .parts import draw_count, section
 from .scores import draw_scores
+from .state import STORE, ReviewState, View, drop_state, fetch_state
 
-_TASKS: tuple[Task, ...] = ("text", "image")
 _AMOUNTS = [("A random 100", 100), ("A random 500", 500), ("A random 2,000", 2000), ("All", 0)]
 _REDRAW_SECONDS = 2
-_QUIETLY: dict[str, Any] = {"show_progress": "hidden"}
 # Visitors score a step each in turn, so together they take one core from the comparisons.
 _step = threading.Lock()
 
 Updates = dict[Any, Any]
 
 
-def build(hub: Hub) -> None:
-    Tab(hub)
-
-
-def max_questions() -> int:
-    return 20_000 if limits.on_spaces() else 100_000
+def build(context: PageContext) -> None:
+    Tab(context)
 
 
 class Tab:
-    def __init__(self, hub: Hub) -> None:
-        self.key = gr.State(None, delete_callback=desks.drop)
+    def __init__(self, context: PageContext) -> None:
+        self.key = gr.State(None, delete_callback=drop_state)
         self._lay_out_data()
-        self._lay_out_scoring(hub)
-        self._lay_out_results(hub)
+        self._lay_out_scoring(context)
+        self._lay_out_results(context)
 
-        loads: Updates = {"outputs": self._data_outputs, "concurrency_id": "data-sets", **_QUIETLY}
+        loads: Updates = {"outputs": self._data_outputs, "concurrency_id": "data-sets"}
         self.upload.upload(self._upload, [self.upload, self.key], **loads)
         loads |= {"concurrency_id": "data-samples", "concurrency_limit": 2}
         for task, button in self.samples.items():
             button.click(partial(self._sample, task), self.key, **loads)
-        hub.tab["datasets"].select(self._first_look, self.key, **loads)
+        context.tab["datasets"].select(self._first_look, self.key, **loads)
 
         picks = [side for one in self.pickers.values() for side in (one.left, one.right)]
-        inputs = [self.key, self.amount, self.splits, hub.own_models, *picks]
+        inputs = [self.key, self.amount, self.splits, context.own_models, *picks]
         shown = self._run_outputs
-        scoring = self.score.click(self._score, inputs, shown, concurrency_limit=32, **_QUIETLY)
-        scoring.failure(lambda: self._running(False, ""), None, shown, **_QUIETLY)
-        self.stop.click(friendly(_stop), self.key, None, queue=False, **_QUIETLY)
+        scoring = self.score.click(self._score, inputs, shown, concurrency_limit=32)
+        scoring.failure(lambda: self._running(False, ""), None, shown)
+        self.stop.click(friendly(_stop), self.key, None, queue=False)
         gr.on(
             [self.scores.input, self.examples.input],
             friendly(_look),
@@ -77,16 +70,15 @@ class Tab:
             [self.scores, self.examples],
             trigger_mode="always_last",
             concurrency_limit=4,
-            **_QUIETLY,
         )
-        hub.open_case(self.examples.click, _case, self.key)
+        context.open_case(self.examples.click, _case, self.key)
 
     def _lay_out_data(self) -> None:
         with gr.Row(elem_classes="sets-line", elem_id="sets-source"):
             section(
                 "<p>Upload a CSV with <code>question</code>, <code>answer</code> and "
                 "<code>passage</code> or <code>photo</code>, or SQuAD, MRQA, VQA or GQA files. "
-                f"Zip photos with them. Up to {max_questions():,} questions, and "
+                f"Zip photos with them. Up to {limits.current().questions:,} questions, and "
                 f"{limits.current().upload_megabytes} MB a file.</p>"
             )
             small: Updates = {"size": "sm", "scale": 0, "min_width": 0}
@@ -102,26 +94,27 @@ class Tab:
         files = download_buttons("alo-audit", {"json": _audit_record}, [self.key])
         files.elem_id = "sets-audit-files"
 
-    def _lay_out_scoring(self, hub: Hub) -> None:
+    def _lay_out_scoring(self, context: PageContext) -> None:
         section("<h2>Score two models on it</h2>", "models")
         self.pickers, self.choosing = {}, {}
         with gr.Row(elem_classes="controls"):
-            for task in _TASKS:
+            for task in TASKS:
                 with gr.Column(scale=3, min_width=300, visible=task == "text") as column:
-                    self.pickers[task], self.choosing[task] = Picker(task, hub.own_models), column
+                    self.pickers[task], self.choosing[task] = (
+                        Picker(task, context.own_models),
+                        column,
+                    )
             with gr.Column(scale=2, min_width=300):
                 with gr.Row(elem_classes="ask"):
-                    self.amount = gr.Dropdown(
-                        _AMOUNTS, value=100, label="Questions", filterable=False
-                    )
+                    self.amount = widgets.dropdown("Questions", _AMOUNTS, 100)
                     self.score = gr.Button("Score", variant="primary", scale=0, min_width=0)
                     self.stop = gr.Button("Stop", scale=0, min_width=0, visible=False)
                 self.splits = gr.Checkbox(
                     True, label="Add readers trained on other sentences", container=False
                 )
-        Panel(hub, "sets", list(self.pickers.values()))
+        Panel(context, "sets", list(self.pickers.values()))
 
-    def _lay_out_results(self, hub: Hub) -> None:
+    def _lay_out_results(self, context: PageContext) -> None:
         self.status = section("", "status")
         self.scores = section("", "scores", clickable=True)
         makers = {"png": _figure, "svg": _figure, "json": _record}
@@ -151,19 +144,19 @@ class Tab:
         """A file that is refused leaves the last data set and its scores in place."""
         yield {self.reading: draw_count("Reading the upload…")}
         allowed = limits.current()
-        longest = allowed.passage_characters or MAX_PASSAGE_CHARACTERS
+        longest = allowed.passage_characters
         try:
             unpacked = 2 * allowed.upload_megabytes * 2**20
-            yield self._take(from_upload(paths or [], max_questions(), unpacked, longest), key)
+            yield self._take(from_upload(paths or [], allowed.questions, unpacked, longest), key)
         except UserError as error:
             yield {self.reading: draw_notice(str(error))}
 
-    def _take(self, material: Material, old_key: str | None) -> Updates:
-        task = material.dataset.task
-        drawn = draw_audit(material, audit(material.dataset))
-        desks.drop(old_key)
+    def _take(self, data: ReviewData, old_key: str | None) -> Updates:
+        task = data.dataset.task
+        drawn = draw_audit(data, audit(data.dataset))
+        drop_state(old_key)
         return {
-            self.key: desks.keep(material),
+            self.key: STORE.keep(ReviewState(data)),
             self.reading: "",
             self.audit: drawn,
             self.splits: gr.update(visible=task == "text"),
@@ -176,11 +169,11 @@ class Tab:
         self, key: str | None, amount: int, splits: bool, own: models.OwnModels, *picks: str
     ) -> Iterator[Updates]:
         try:
-            desk = desks.fetch(key)
-            task = desk.material.dataset.task
+            state = fetch_state(key)
+            task = state.data.dataset.task
             names = list(picks[:2] if task == "text" else picks[2:])
             names += other_splits(names) if splits and task == "text" else []
-            total = desk.wanted = len(desk.material.dataset.examples[: amount or None])
+            total = state.wanted = len(state.data.dataset.examples[: amount or None])
             yield self._running(True, draw_progress())
             for one in warmup.waiting(task):
                 yield {self.status: draw_progress(one.trunk, one.done_bytes, one.total_bytes)}
@@ -190,33 +183,33 @@ class Tab:
         except UserError as error:
             yield self._running(False, draw_notice(str(error)))
             return
-        review = desk.review = Review(desk.material, make_entrants(names, chosen))
-        desk.view = desks.View()
+        review = state.review = Review(state.data, scored_models(names, chosen))
+        state.view = View()
         yield self._results(None) | {self.status: _progress(0, total)}
         try:
-            yield from self._answer(desk, review, chosen, total)
+            yield from self._answer(state, review, chosen, total)
             done = len(review.rows)
             ending = f'<p role="status">Stopped after {done:,} of {total:,}.</p>' * (done < total)
         except UserError as error:
             ending = draw_notice(str(error))
         # If another data set has been loaded meanwhile, the page is about that one now.
-        if desk.review is review:
-            yield self._results(desk if review.rows else None) | self._running(False, ending)
+        if state.review is review:
+            yield self._results(state if review.rows else None) | self._running(False, ending)
 
     def _answer(
-        self, desk: desks.Desk, review: Review, chosen: list[Any], total: int
+        self, state: ReviewState, review: Review, chosen: list[Any], total: int
     ) -> Iterator[Updates]:
-        from alo.review.answering import answer_in_steps
+        from alo.experiments.review.answering import answer_in_steps
 
-        steps = answer_in_steps(chosen, desk.material, total)
+        steps = answer_in_steps(chosen, state.data, total)
         drawn_at = told_at = 0.0
-        while len(review.rows) < desk.wanted:
+        while len(review.rows) < state.wanted:
             with _step:
                 review.rows.extend(next(steps))
-            if desk.review is not review:
+            if state.review is not review:
                 return
             if (now := time.monotonic()) - drawn_at > _REDRAW_SECONDS:
-                yield {self.scores: draw_scores(review, desk.view.group)}
+                yield {self.scores: draw_scores(review, state.view.group)}
                 drawn_at = time.monotonic()
             if now - told_at > 0.25:
                 yield {self.status: _progress(len(review.rows), total)}
@@ -229,10 +222,10 @@ class Tab:
         }
         return buttons | {self.status: status}
 
-    def _results(self, desk: desks.Desk | None) -> Updates:
-        drawn = _draw(desk) if desk else ("", "")
+    def _results(self, state: ReviewState | None) -> Updates:
+        drawn = _draw(state) if state else ("", "")
         files = (self.score_files, self.example_files)
-        updates: Updates = {row: gr.update(visible=desk is not None) for row in files}
+        updates: Updates = {row: gr.update(visible=state is not None) for row in files}
         return updates | {self.scores: drawn[0], self.examples: drawn[1]}
 
 
@@ -241,44 +234,43 @@ def _progress(done: int, total: int) -> str:
 
 
 def _stop(key: str | None) -> None:
-    desks.fetch(key).wanted = 0
+    fetch_state(key).wanted = 0
 
 
-def _draw(desk: desks.Desk) -> tuple[str, str]:
-    review = desk.scored()
-    return draw_scores(review, desk.view.group), draw_examples(review, desk.view)
+def _draw(state: ReviewState) -> tuple[str, str]:
+    review = state.scored()
+    return draw_scores(review, state.view.group), draw_examples(review, state.view)
 
 
 def _look(key: str | None, click: gr.EventData) -> tuple[str, str]:
-    desk = desks.fetch(key)
-    desk.view = changed(desk.view, click._data)
-    return _draw(desk)
+    state = fetch_state(key)
+    state.view = changed(state.view, click._data)
+    return _draw(state)
 
 
 def _case(key: str | None, click: gr.EventData) -> Case:
-    review = desks.fetch(key).scored()
+    review = fetch_state(key).scored()
     row = next((row for row in review.rows if row.number == click.number), None)
     if row is None:
         raise UserError("That question is no longer in the table. Pick another.")
-    pair = review.entrants[0].name, review.entrants[1].name
-    if picture := review.material.picture:
-        return Case(row.example.question, photo=picture(row.subject), models=pair)
-    return Case(row.example.question, passage=row.subject, models=pair)
+    pair = review.models[0].name, review.models[1].name
+    picture = review.data.picture
+    return Case.about(picture(row.subject) if picture else row.subject, row.example.question, pair)
 
 
 def _audit_record(key: str | None) -> dict[str, Any]:
-    return {"format_version": 1} | audit(desks.fetch(key).material.dataset)
+    return {"format_version": 1} | audit(fetch_state(key).data.dataset)
 
 
 def _figure(key: str | None) -> Any:
-    return heat_map(desks.fetch(key).scored())
+    return heat_map(fetch_state(key).scored())
 
 
 def _record(key: str | None) -> dict[str, Any]:
-    return record(desks.fetch(key).scored())
+    return record(fetch_state(key).scored())
 
 
 def _csv(key: str | None) -> str:
-    desk = desks.fetch(key)
-    review = desk.scored()
-    return examples_csv(review, review.select(desk.view.filter, desk.view.group))
+    state = fetch_state(key)
+    review = state.scored()
+    return examples_csv(review, review.select(state.view.filter, state.view.group))

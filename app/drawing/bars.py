@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from alo.figures.labels import percent
+from alo.report.labels import percent
 
 
 def draw_bars(answers: Sequence[Mapping[str, Any]], notes: Sequence[str] = ()) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from alo.evidence.wording import METHODS, METRICS, name
-from alo.figures import labels
-from alo.figures.labels import Manifest
+from alo.naming import METHODS, METRICS, Manifest, name
+from alo.report import labels
 
 _ANSWER_TYPES = {kind: kind for kind in ("yes/no", "number", "other")}
 _POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later"}

@@ -5,12 +5,13 @@ from html import escape
 
 from PIL import Image
 
-from alo.comparison import Column, Comparison
-from alo.evidence.noise import seed_noise
-from alo.evidence.sight import sight_note
-from alo.figures import labels
-from alo.figures.marks import answer_places, mark_passage
-from alo.figures.overlay import heaviest, region_shapes
+from alo import naming
+from alo.inference.comparison import Column, Comparison
+from alo.report import labels
+from alo.report.evidence.noise import seed_noise
+from alo.report.evidence.sight import sight_note
+from alo.report.marks import answer_places, mark_passage
+from alo.report.overlay import heaviest, region_shapes
 
 from .. import models
 from .bars import draw_bars
@@ -56,7 +57,7 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
     )
 
 
-def colour_class(manifest: labels.Manifest) -> str:
+def colour_class(manifest: naming.Manifest) -> str:
     if not manifest.get("method"):
         return "reference"
     return "alo" if manifest.get("alo") else "baseline"

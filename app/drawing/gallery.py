@@ -5,8 +5,8 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
+from alo.data.example_inputs import ExamplePhoto
 from alo.data.photos import open_photo
-from alo.examples import ExamplePhoto
 
 from .photo import photo_address
 

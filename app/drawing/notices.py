@@ -1,6 +1,10 @@
 """What stands in the place of results."""
 
+from collections.abc import Callable
 from html import escape
+from typing import Any
+
+from alo.errors import UserError
 
 
 def draw_notice(message: str) -> str:
@@ -15,3 +19,10 @@ def draw_progress(trunk: str = "", done_bytes: int = 0, total_bytes: int = 0) ->
         words += f", {done_bytes / 1e6:.0f} of {total_bytes / 1e6:.0f} MB"
         bar = f'<progress aria-hidden="true" value="{done_bytes}" max="{total_bytes}"></progress>'
     return f'<p class="waiting" role="status">{words}{bar}</p>'
+
+
+def or_notice(draw: Callable[..., str], *arguments: Any) -> str:
+    try:
+        return draw(*arguments)
+    except UserError as error:
+        return draw_notice(str(error))

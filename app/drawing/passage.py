@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
-from alo.figures.marks import Piece, Sentence
+from alo.report.marks import Piece, Sentence
 
 _SHOWN_WHOLE = 8  # sentences; in a longer passage, runs with no answer are folded
 

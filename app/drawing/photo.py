@@ -8,9 +8,8 @@ from html import escape
 
 from PIL import Image, ImageOps
 
-from alo.figures.labels import percent
-from alo.figures.overlay import VEIL, VEIL_COLOUR, Shape, place_tags
-from alo.figures.overlay import tag_places as tag_places
+from alo.report.labels import percent
+from alo.report.overlay import VEIL, VEIL_COLOUR, Outline, place_tags
 
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
@@ -27,8 +26,8 @@ def photo_address(photo: Image.Image, side: int = 900) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(saved.getvalue()).decode()}"
 
 
-def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Shape]) -> str:
-    """`address` is from `photo_address`, and `shapes` from `alo.figures.overlay`.
+def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Outline]) -> str:
+    """`address` is from `photo_address`, and `shapes` from `alo.report.overlay`.
 
     Any shape after the third is drawn too, but hidden until the visitor asks for all.
     """
@@ -48,7 +47,7 @@ def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Shape]) -> 
     )
 
 
-def draw_all_regions(shapes: Sequence[Shape], measure: str) -> str:
+def draw_all_regions(shapes: Sequence[Outline], measure: str) -> str:
     """How much the three drawn regions hold. Opening it lists the others, and outlines them."""
     if len(shapes) <= 3:
         return ""
@@ -60,7 +59,7 @@ def draw_all_regions(shapes: Sequence[Shape], measure: str) -> str:
     )
 
 
-def _veil(shapes: Sequence[Shape], rest: Sequence[Shape]) -> str:
+def _veil(shapes: Sequence[Outline], rest: Sequence[Outline]) -> str:
     """A mask lets overlapping boxes show the heavier one, where layers of veil would add up."""
     if not shapes:
         return ""
@@ -78,7 +77,7 @@ def _veil(shapes: Sequence[Shape], rest: Sequence[Shape]) -> str:
     )
 
 
-def _path(shape: Shape) -> str:
+def _path(shape: Outline) -> str:
     return "".join(
         "M" + "L".join(f"{100 * x:.4g} {100 * y:.4g}" for x, y in loop) + "Z"
         for loop in shape.loops
@@ -89,6 +88,6 @@ def _grey(opacity: float) -> str:
     return "#" + f"{round(255 * opacity):02x}" * 3
 
 
-def _place(shape: Shape) -> str:
+def _place(shape: Outline) -> str:
     x, y = (min(2, int(3 * share)) for share in shape.anchor)
     return f"{_ROWS[y]} {_COLUMNS[x]}"

@@ -6,14 +6,16 @@ from html import escape
 
 import gradio as gr
 
-from alo.evidence.paper import paper_summary
-from alo.evidence.results import Results
-from alo.evidence.sheets import Column, Sheet
-from alo.evidence.verdict import verdict
-from alo.evidence.wording import counted
-from alo.figures.evidence.chart import Key, Panel, panel_figure
-from alo.figures.evidence.views import VIEWS
-from alo.figures.style import INK, MUTED, RULE, figure_bytes
+from alo.experiments.evidence.results import Results
+from alo.report.evidence.chart import Key, Panel, panel_figure
+from alo.report.evidence.paper import paper_summary
+from alo.report.evidence.verdict import verdict
+from alo.report.evidence.views import VIEWS
+from alo.report.sheets import Column, Sheet
+from alo.report.style import INK, MUTED, RULE, figure_bytes
+from alo.report.wording import counted
+
+from .. import widgets
 
 MAX_SHOWN_ROWS = 400
 # These follow the page into the dark. The arms' colours read well on both.
@@ -23,13 +25,7 @@ _SHAPES = {"o": "round", "s": "square", "D": "diamond", "^": "triangle"}
 
 
 def section(html: str, name: str) -> gr.HTML:
-    return gr.HTML(
-        html,
-        elem_id=f"evidence-{name}",
-        elem_classes="evidence",
-        apply_default_css=False,
-        js_on_load="",
-    )
+    return widgets.html(html, f"evidence-{name}", "evidence")
 
 
 @lru_cache(maxsize=8)

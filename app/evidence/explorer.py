@@ -4,12 +4,12 @@ from pathlib import Path
 
 import gradio as gr
 
-from alo.figures.evidence.chart import chart_figure
-from alo.figures.evidence.loss import LEAST, loss_chart
-from alo.figures.style import FORMATS
+from alo.report.evidence.chart import chart_figure
+from alo.report.evidence.loss import LEAST, loss_chart
+from alo.report.style import FORMATS
 
+from ..context import PageContext
 from ..downloads import download_buttons
-from ..hub import Hub
 from .drawing import section
 
 _HEADING = (
@@ -18,7 +18,7 @@ _HEADING = (
 )
 
 
-def build(hub: Hub) -> None:
+def build(context: PageContext) -> None:
     section(_HEADING, "loss")
     with gr.Row(elem_classes="controls"):
         sliders = [
@@ -29,7 +29,7 @@ def build(hub: Hub) -> None:
     makers = dict.fromkeys(FORMATS, lambda p, gamma: chart_figure(loss_chart(p, gamma)))
     download_buttons("alo-loss", makers, sliders).elem_id = "evidence-loss-files"
     script = Path(__file__).with_suffix(".js").read_text("utf-8")
-    triggers = [hub.tab["evidence"].select, *(slider.change for slider in sliders)]
+    triggers = [context.tab["evidence"].select, *(slider.change for slider in sliders)]
     gr.on(triggers, None, sliders, curves, js=script, trigger_mode="always_last")
     for key, slider in zip(("loss_p", "loss_gamma"), sliders, strict=True):
-        hub.share(key, slider)
+        context.share(key, slider)

@@ -6,24 +6,24 @@ from typing import Any
 import gradio as gr
 
 from alo.errors import UserError
-from alo.evidence.reading import REQUIRED, read_results, shipped_results
-from alo.evidence.results import Results
-from alo.evidence.sheets import Sheet
-from alo.evidence.tables import FIXED_TABLES, SWEEP_TABLES
-from alo.evidence.wording import listed
-from alo.figures.evidence.chart import chart_figure
-from alo.figures.evidence.views import VIEWS
-from alo.figures.style import FORMATS
+from alo.experiments.evidence.reading import REQUIRED, read_results, shipped_results
+from alo.experiments.evidence.results import Results
+from alo.report.evidence.chart import chart_figure
+from alo.report.evidence.tables import FIXED_TABLES, SWEEP_TABLES
+from alo.report.evidence.views import VIEWS
+from alo.report.sheets import Sheet
+from alo.report.style import FORMATS
+from alo.report.wording import listed
 
+from .. import widgets
+from ..context import PageContext
 from ..downloads import download_buttons
-from ..drawing.notices import draw_notice
-from ..hub import Hub
+from ..drawing.notices import or_notice
 from ..messages import friendly
 from . import explorer
 from .drawing import draw_chart, draw_numbers, draw_sheet, draw_verdict, section
 
 _EVENT: dict[str, Any] = {
-    "show_progress": "hidden",
     "trigger_mode": "always_last",
     "concurrency_id": "evidence",
     "concurrency_limit": 2,
@@ -36,7 +36,7 @@ _OWN_TABLE = (
 Own = tuple[str, Results] | None  # a visitor's file name and table
 
 
-def build(hub: Hub) -> None:
+def build(context: PageContext) -> None:
     own = gr.State(None)
     verdict = section('<p class="loading" role="status">Reading the results…</p>', "verdict")
 
@@ -52,9 +52,7 @@ def build(hub: Hub) -> None:
     section("<h2>Tables: measured, and the paper’s</h2>", "tables")
     tables = [(label, key) for key, (label, _) in (FIXED_TABLES | SWEEP_TABLES).items()]
     tables.sort(key=lambda choice: choice[1].startswith("paper"))
-    table = gr.Dropdown(
-        tables, value="scale", label="Table", filterable=False, elem_id="evidence-tables-choice"
-    )
+    table = widgets.dropdown("Table", tables, "scale", elem_id="evidence-tables-choice")
     sheet = section("", "table")
     makers = {
         "csv": lambda key, own: _sheet(key, own).csv(),
@@ -65,11 +63,11 @@ def build(hub: Hub) -> None:
     with gr.Row(elem_id="evidence-source"):
         section(_OWN_TABLE, "own")
         upload = gr.UploadButton("Load a table", size="sm", scale=0, min_width=0)
-        back = gr.Button("Back to ours", size="sm", scale=0, min_width=0, visible=False)
+        back = widgets.small_button("Back to ours", visible=False)
 
-    explorer.build(hub)
+    explorer.build(context)
 
-    opened = [hub.tab["evidence"].select, own.change]
+    opened = [context.tab["evidence"].select, own.change]
     gr.on(opened, _show_verdict, own, [verdict, back], **_EVENT)
     gr.on([*opened, table.input], _show_table, [table, own], sheet, **_EVENT)
     slow = _EVENT | {"show_progress": "minimal"}
@@ -79,8 +77,8 @@ def build(hub: Hub) -> None:
         back.click(lambda: None, None, own, **_EVENT),
     ):
         swap.success(None, js="() => scrollTo({top: 0, behavior: 'smooth'})")
-    hub.share("figure", view)
-    hub.share("table", table)
+    context.share("figure", view)
+    context.share("table", table)
 
 
 def _load(path: str) -> Own:
@@ -108,25 +106,16 @@ def _chart_file(key: str, own: Own) -> Any:
 
 
 def _show_verdict(own: Own) -> tuple[str, Any]:
-    try:
-        page = draw_verdict(_results(own), own[0] if own else None)
-    except UserError as error:
-        page = draw_notice(str(error))
+    page = or_notice(lambda: draw_verdict(_results(own), own[0] if own else None))
     return page, gr.update(visible=own is not None)
 
 
 def _show_figure(key: str, own: Own) -> str:
-    numbers = ""
-    try:
-        results = _results(own)
-        numbers = draw_numbers(VIEWS[key].table(results))
-        return draw_chart(results, key) + numbers
-    except UserError as error:
-        return draw_notice(str(error)) + numbers
+    def draw(results: Results) -> str:
+        return or_notice(draw_chart, results, key) + draw_numbers(VIEWS[key].table(results))
+
+    return or_notice(lambda: draw(_results(own)))
 
 
 def _show_table(key: str, own: Own) -> str:
-    try:
-        return draw_sheet(_sheet(key, own))
-    except UserError as error:
-        return draw_notice(str(error))
+    return or_notice(lambda: draw_sheet(_sheet(key, own)))

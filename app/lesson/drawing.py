@@ -5,10 +5,10 @@ from html import escape
 from pathlib import Path
 from string import ascii_uppercase
 
-from alo.figures.labels import percent
-from alo.lesson.step import Frequency, Opening, Step
+from alo.report.labels import percent
+from alo.report.lesson.step import Frequency, Opening, Step
 
-from .exhibits import draw_exhibit
+from .figures import draw_figure
 
 # From an opening, its name such as `3.0`, and its escaped label, to a button or a link.
 DrawOpening = Callable[[Opening, str, str], str]
@@ -62,7 +62,7 @@ def _draw_step(step: Step, number: int, is_current: bool, draw_opening: DrawOpen
         f'<article class="step"{" hidden" * (not is_current)}><div class="setting">'
         f"<h2><bdi>{escape(step.title)}</bdi></h2><p>{escape(step.setting)}</p>"
         f'<div class="terms">{terms}</div></div>'
-        f'<div class="exhibit">{draw_exhibit(step.exhibit)}</div>'
+        f'<div class="figure">{draw_figure(step.figure)}</div>'
         f'<div class="predict"><h3>{escape(step.prompt)}</h3>'
         f'<div class="choices" role="group" aria-label="Your prediction">{choices}</div></div>'
         f'<div class="why after"><p>{escape(step.explanation)}</p>'

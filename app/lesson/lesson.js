@@ -27,7 +27,7 @@ function runLesson(root, report) {
     all(".step")[number() - 1].toggleAttribute("data-revealed", shown);
     label();
     // On a narrow screen the result lies above the choices, out of sight.
-    if (shown && innerWidth <= 860) one(".step:not([hidden]) .exhibit").scrollIntoView();
+    if (shown && innerWidth <= 860) one(".step:not([hidden]) .figure").scrollIntoView();
   }
 
   function restart() {

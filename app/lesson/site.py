@@ -9,12 +9,12 @@ from string import Template
 from urllib.parse import quote, urlencode
 
 from alo.errors import UserError
-from alo.evidence.reading import shipped_results
-from alo.evidence.tables import FIXED_TABLES
-from alo.figures.evidence.views import VIEWS
-from alo.lesson.own import own_steps
-from alo.lesson.script import lesson_steps
-from alo.lesson.step import Opening
+from alo.experiments.evidence.reading import shipped_results
+from alo.report.evidence.tables import FIXED_TABLES
+from alo.report.evidence.views import VIEWS
+from alo.report.lesson.own import own_steps
+from alo.report.lesson.script import lesson_steps
+from alo.report.lesson.step import Opening
 from alo.storage import shipped_folder
 
 from .. import theme

@@ -5,41 +5,35 @@ from typing import Any
 
 import gradio as gr
 
+from alo.data.example_inputs import own_examples
 from alo.errors import UserError
-from alo.examples import own_examples
-from alo.lesson.step import Opening, Step
+from alo.report.lesson.step import Opening, Step
 
-from .. import warmup
+from .. import warmup, widgets
+from ..context import Case, PageContext
 from ..drawing.notices import draw_notice
-from ..hub import Case, Hub
 from .drawing import draw_lesson, script
 
 _START = "runLesson(element, trigger);"
 
 
-def build(hub: Hub) -> None:
+def build(context: PageContext) -> None:
     step = gr.Number(1, minimum=1, maximum=99, precision=0, visible=False)
     drawn = gr.State(False)
-    view = gr.HTML(
-        '<p class="waiting" role="status">Opening the lesson…</p>',
-        elem_id="lesson",
-        apply_default_css=False,
-        js_on_load=script() + _START,
-    )
-    hub.tab["lesson"].select(
-        _draw, [step, drawn], [view, drawn], show_progress="hidden", concurrency_limit=8
-    )
+    opening = '<p class="waiting" role="status">Opening the lesson…</p>'
+    view = widgets.html(opening, "lesson", script=script() + _START)
+    context.tab["lesson"].select(_draw, [step, drawn], [view, drawn], concurrency_limit=8)
     current = "() => +document.querySelector('#lesson .lesson').dataset.step"
     view.input(None, None, step, js=current, trigger_mode="multiple")
-    hub.open_case(view.submit, _case)
-    hub.share("step", step)
+    context.open_case(view.submit, _case)
+    context.share("step", step)
 
 
 @cache
 def _lesson(with_photos: bool) -> tuple[list[Step], str]:
     """The steps, and what kept any from being made. A lecturer's photos need the detector."""
-    from alo.lesson.own import own_steps
-    from alo.lesson.script import lesson_steps
+    from alo.report.lesson.own import own_steps
+    from alo.report.lesson.script import lesson_steps
 
     steps: list[Step] = []
     try:

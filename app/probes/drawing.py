@@ -2,12 +2,12 @@
 
 from html import escape
 
-from alo.comparison import Column
-from alo.figures import labels
-from alo.figures.probes.blocks import Bars, Block, Chart, Panel, Tile, Tiles, Word, Words
-from alo.figures.probes.panels import describe, photo_credits
+from alo.inference.comparison import Column
 from alo.probes.catalog import PROBES
 from alo.probes.running import Finding
+from alo.report import labels
+from alo.report.probes.blocks import Bars, Block, Chart, Panel, Tile, Tiles, Word, Words
+from alo.report.probes.panels import describe, photo_credits
 
 from ..drawing.comparison import colour_class
 from ..drawing.photo import photo_address
@@ -55,11 +55,10 @@ def _block(block: Block) -> str:
 
 def _bars(bars: Bars) -> str:
     rows = "".join(
-        f"<li><span><bdi>{escape(label)}</bdi> "
-        f"<small>{escape(''.join(bars.notes[row : row + 1]))}</small></span>"
+        f"<li><span><bdi>{escape(label)}</bdi> <small>{escape(note)}</small></span>"
         f"<span>{escape(labels.percent(share))}</span>"
         f'<span class="meter"><i class="{bars.tone}" style="width:{share:.1%}"></i></span></li>'
-        for row, (label, share) in enumerate(bars.rows)
+        for label, note, share in bars.items()
     )
     return f'<div><h4>{escape(bars.heading)}</h4><ul class="shares">{rows}</ul></div>'
 
@@ -70,21 +69,19 @@ def _chart(chart: Chart) -> str:
     )
     groups = "".join(_group(chart, index) for index in range(len(chart.labels)))
     hint = ". Click one to load it." * (chart.current is not None)
-    reach = chart.high - chart.low or 1
     return (
         f'<div class="chart"><p class="keys">{keys}</p>'
         f'<div class="groups{" signed" * (chart.low < 0)}" role="group" tabindex="0" '
         f'aria-label="{escape(chart.axis)}" '
-        f'style="--zero:{-chart.low / reach:.1%};--series:{len(chart.series)}">{groups}</div>'
+        f'style="--zero:{chart.height(-chart.low):.1%};--series:{len(chart.series)}">{groups}</div>'
         f'<p class="axis">{escape(chart.axis)}{hint}</p></div>'
     )
 
 
 def _group(chart: Chart, index: int) -> str:
-    reach = chart.high - chart.low or 1
     bars = "".join(
         f'<span class="upright{" down" * (one.values[index] < 0)}" '
-        f'style="--size:{abs(one.values[index]) / reach:.1%}"><i class="{one.tone}"></i>'
+        f'style="--size:{chart.height(abs(one.values[index])):.1%}"><i class="{one.tone}"></i>'
         f"<b>{escape(one.texts[index])}</b></span>"
         for one in chart.series
     )

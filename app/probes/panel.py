@@ -1,6 +1,6 @@
 """The controls of the probes. The chosen probe stays open, and follows the comparison above it.
 
-Every control only writes a new plan on the visitor's desk, which stops the old one's job.
+Every control only writes a new plan in the visitor's state, which stops the old one's job.
 A single event carries plans out, one after another, so an old picture never replaces a new one.
 """
 
@@ -13,30 +13,25 @@ from typing import Any
 import gradio as gr
 
 from alo.data.answer_search import occurrences
+from alo.data.example_inputs import example_passages
 from alo.data.examples import Answer
 from alo.errors import UserError
-from alo.examples import example_passages
-from alo.figures.probes.slide import probe_figure
 from alo.probes.catalog import PROBES
 from alo.probes.reordering import Reordering
 from alo.probes.running import Finding
+from alo.report.probes.slide import probe_figure
 
-from .. import models
+from .. import models, widgets
 from ..columns import Columns, again
+from ..context import PageContext
 from ..downloads import download_buttons
 from ..drawing.notices import draw_notice
-from ..hub import Hub
+from ..jobs import JobQueue
 from .drawing import draw_finding, draw_status
-from .jobs import Line
 from .plans import Outcome, Plan, carry_out, recall
 
-_LINE = Line(at_once=2, seconds=4)
+_QUEUE = JobQueue(at_once=2, seconds=4)
 _OPEN_PROBES = 32  # each holds one of the server's threads while it waits
-_QUIETLY: dict[str, Any] = {"show_progress": "hidden"}
-_REPORT_CLICKS = """element.addEventListener('click', (event) => {
-    const button = event.target.closest('button[data-position]');
-    if (button) trigger('click', {position: Number(button.dataset.position)});
-});"""
 _BRING_INTO_VIEW = """() => {
     const panel = document.getElementById('%s');
     const calm = matchMedia('(prefers-reduced-motion)').matches;
@@ -45,28 +40,28 @@ _BRING_INTO_VIEW = """() => {
 
 
 @dataclass
-class Desk:
+class ProbeState:
     """One visitor's, for one tab. It is changed in place, so a running event sees the change."""
 
     plan: Plan | None = None
     outcome: Outcome | None = None  # the one on show
 
 
-def build_passages(hub: Hub) -> None:
-    panel = _Panel(hub.passages, hub.own_models)
-    hub.share("probe", panel.choice)
-    hub.share("probe_answer", panel.answer)
-    hub.share("probe_span", panel.rank)
+def build_passages(context: PageContext) -> None:
+    panel = _Panel(context.passages, context.own_models)
+    context.share("probe", panel.choice)
+    context.share("probe_answer", panel.answer)
+    context.share("probe_span", panel.rank)
 
 
-def build_photos(hub: Hub) -> None:
-    hub.share("photo_probe", _Panel(hub.photos, hub.own_models).choice)
+def build_photos(context: PageContext) -> None:
+    context.share("photo_probe", _Panel(context.photos, context.own_models).choice)
 
 
 class _Panel:
     def __init__(self, columns: Columns, own_models: gr.State) -> None:
         self._columns, task = columns, columns.task
-        self._desk, self._request = gr.State(Desk()), gr.State("")
+        self._state, self._request = gr.State(ProbeState()), gr.State("")
         with gr.Column(elem_id=f"{task}-probes", elem_classes="probes"):
             with gr.Row(elem_classes="probe-controls"):
                 self.choice = gr.Radio(
@@ -75,7 +70,7 @@ class _Panel:
                     elem_classes="probe-choice",
                 )
                 stop, close = (
-                    gr.Button(word, size="sm", scale=0, min_width=0, elem_classes=word.lower())
+                    widgets.small_button(word, elem_classes=word.lower())
                     for word in ("Stop", "Close")
                 )
             with gr.Row(elem_classes="probe-answer ask"):
@@ -93,15 +88,12 @@ class _Panel:
                 elem_classes="probe-rank",
                 visible=task == "text",
             )
-            status = gr.HTML(elem_classes="probe-status", apply_default_css=False, js_on_load="")
-            view = gr.HTML(
-                elem_classes="probe-view", apply_default_css=False, js_on_load=_REPORT_CLICKS
-            )
+            status, view = widgets.html(kind="probe-status"), widgets.clickable(kind="probe-view")
             makers: dict[str, Any] = dict.fromkeys(("png", "svg"), self._figure)
-            download_buttons(f"alo-{task}-probe", makers | {"json": self._record}, [self._desk])
+            download_buttons(f"alo-{task}-probe", makers | {"json": self._record}, [self._state])
 
         settings = [
-            self._desk,
+            self._state,
             self.choice,
             self.answer,
             self.rank,
@@ -109,104 +101,100 @@ class _Panel:
             *columns.inputs[:4],
         ]
         planned = [self._request, self.answer, columns.request]
-        planning: dict[str, Any] = _QUIETLY | {
-            "trigger_mode": "always_last",
-            "concurrency_id": "plan",
-        }
+        planning: dict[str, Any] = {"trigger_mode": "always_last", "concurrency_id": "plan"}
         for trigger in (self.choice.input, self.rank.input, self.answer.submit, move.click):
             trigger(self._ask, settings, planned, **planning)
         columns.shown.change(self._follow, settings, planned, **planning)
         for button in (stop, close):
-            button.click(self._close, self._desk, [self.choice, self._request], **planning)
+            button.click(self._close, self._state, [self.choice, self._request], **planning)
         self.choice.input(None, js=_BRING_INTO_VIEW % f"{task}-probes")
         view.click(
             self._load_position,
-            self._desk,
+            self._state,
             [columns.subject, columns.question, self.answer, columns.request],
             **planning,
         )
         self._request.change(
             self._run,
-            [self._desk, own_models],
+            [self._state, own_models],
             [status, view],
             trigger_mode="always_last",
             concurrency_id="probe",
             concurrency_limit=_OPEN_PROBES,
-            **_QUIETLY,
         )
 
     def _ask(
-        self, desk: Desk, probe: str, answer: str, rank: int, shown: Any, *entered: str
+        self, state: ProbeState, probe: str, answer: str, rank: int, shown: Any, *entered: str
     ) -> dict[Any, Any]:
         """Probe what is entered. If that has not been compared yet, compare it too."""
-        updates = self._follow(desk, probe, answer, rank, None, *entered)
+        updates = self._follow(state, probe, answer, rank, None, *entered)
         return updates if entered == shown else updates | {self._columns.request: again()}
 
     def _follow(
-        self, desk: Desk, probe: str, answer: str, rank: int, shown: Any, *entered: str
+        self, state: ProbeState, probe: str, answer: str, rank: int, shown: Any, *entered: str
     ) -> dict[Any, Any]:
         """Input that could not be compared is probed all the same, to say here what is wrong."""
         subject, question, left, right = (one or "" for one in shown or entered)
         plan = Plan(probe, subject, question, left, right, answer or "", rank or 1)
         updates: dict[Any, Any] = {self._request: again() if probe else gr.skip()}
-        if self._columns.task == "text" and (new := answer_for(plan, desk.plan)) != plan.answer:
+        if self._columns.task == "text" and (new := answer_for(plan, state.plan)) != plan.answer:
             plan, updates[self.answer] = replace(plan, answer=new), new
-        desk.plan = plan
+        state.plan = plan
         return updates
 
-    def _close(self, desk: Desk) -> tuple[None, str]:
-        desk.plan = desk.plan and replace(desk.plan, probe=None)
+    def _close(self, state: ProbeState) -> tuple[None, str]:
+        state.plan = state.plan and replace(state.plan, probe=None)
         return None, again()
 
-    def _run(self, desk: Desk, own: models.OwnModels) -> Iterator[tuple[Any, Any]]:
-        plan, drawn = desk.plan, desk.outcome and desk.outcome.plan.probe
+    def _run(self, state: ProbeState, own: models.OwnModels) -> Iterator[tuple[Any, Any]]:
+        plan, drawn = state.plan, state.outcome and state.outcome.plan.probe
         if plan is None or plan.probe is None:
-            desk.outcome = None
+            state.outcome = None
             yield "", ""
             return
         try:
             outcome = recall(plan, own)
             if outcome is None:
-                job = _LINE.start(partial(carry_out, plan, self._columns, own))
+                job = _QUEUE.start(partial(carry_out, plan, self._columns, own))
                 try:
                     while not wait([job.outcome], 0.25).done:
-                        if desk.plan != plan:
+                        if state.plan != plan:
                             yield gr.skip(), gr.skip()
                             return
-                        status = draw_status(plan.probe, job.share, _LINE.place(job))
+                        status = draw_status(plan.probe, job.share, _QUEUE.place(job))
                         # The same probe's last picture stays, so that the page does not jump.
                         yield status, gr.skip() if drawn == plan.probe else ""
                 finally:  # also when the visitor leaves
-                    job.stopping.set()
+                    job.stopping = True
                 outcome = job.outcome.result()
-            page, desk.outcome = draw_finding(outcome.finding(self._columns.task)), outcome
+            page, state.outcome = draw_finding(outcome.finding(self._columns.task)), outcome
         except UserError as error:
-            page, desk.outcome = draw_notice(str(error)), None
+            page, state.outcome = draw_notice(str(error)), None
         except Exception:
             yield "", ""  # or the progress bar would stay beside the error
             raise
         yield "", page
 
-    def _load_position(self, desk: Desk, click: gr.EventData) -> Any:
-        if desk.outcome is None or desk.outcome.plan.probe != "position":
+    def _load_position(self, state: ProbeState, click: gr.EventData) -> Any:
+        if state.outcome is None or state.outcome.plan.probe != "position":
             return gr.skip()
-        plan, moved = desk.outcome.plan, desk.outcome.columns[0].result
+        plan, moved = state.outcome.plan, state.outcome.columns[0].result
         orders = Reordering.around(plan.subject, Answer(moved["answer"], moved["start"]))
         if click.position not in orders.places:
             return gr.skip()
         # The answer is named, as the top span may be another one in the new passage.
         return orders.at(int(click.position)), plan.question, moved["answer"], again()
 
-    def _finding(self, desk: Desk) -> Finding:
-        if desk.outcome is None:
+    def _finding(self, state: ProbeState) -> Finding:
+        if state.outcome is None:
             raise UserError("There is no experiment to download yet. Run one first.")
-        return desk.outcome.finding(self._columns.task)
+        return state.outcome.finding(self._columns.task)
 
-    def _figure(self, desk: Desk) -> Any:
-        return probe_figure(self._finding(desk))
+    def _figure(self, state: ProbeState) -> Any:
+        return probe_figure(self._finding(state))
 
-    def _record(self, desk: Desk) -> dict[str, Any]:
-        return self._finding(desk).record()
+    def _record(self, state: ProbeState) -> dict[str, Any]:
+        return self._finding(state).record()
 
 
 def answer_for(plan: Plan, before: Plan | None) -> str:

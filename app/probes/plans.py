@@ -6,7 +6,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from alo.comparison import Column, Comparison
+from alo.inference.comparison import Column, Comparison
 from alo.probes import Progress
 from alo.probes.running import Finding, run_probe
 

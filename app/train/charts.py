@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from html import escape
 
-from alo.figures.curves import COLOURS, DASHES, line_look
-from alo.lab.curves import Line, Panel, last_step, score_panels, step_panels
-from alo.lab.outcome import Outcome
-from alo.lab.plan import ARM_NAMES
+from alo.experiments.live.outcome import Outcome
+from alo.experiments.live.plan import ARM_NAMES
+from alo.report.live.curves import Line, Panel, last_step, score_panels, step_panels
+from alo.report.live.slide import COLOURS, DASHES, line_look
 
 _SIDE = 1000  # of a plot's own coordinates, which are stretched to fit
 

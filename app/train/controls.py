@@ -6,23 +6,24 @@ from typing import Any
 
 import gradio as gr
 
+from alo import naming
 from alo.errors import UserError
-from alo.evidence.wording import OPTIMISERS
-from alo.figures import labels
-from alo.lab.own_data import OwnData
-from alo.lab.plan import ARM_NAMES, EXTRAS, Plan
+from alo.experiments.live.own_data import OwnData
+from alo.experiments.live.plan import ARM_NAMES, EXTRAS, Plan
+from alo.naming import OPTIMISERS
 from alo.presets import make_settings
 from alo.registry import BACKBONES, METHODS
+from alo.report import labels
 from alo.settings import Settings
+from alo.tasks import TASKS
 from alo.worlds.passages import SENTENCES
 from alo.worlds.presets import SGD
 
-from .. import models
-from . import allowance
+from .. import limits, models, widgets
 
 OWN = "own"
 TRUNK = "trunk"
-_WORLDS = {"image": "Pictures", "text": "Passages"}
+_WORLDS = {name: task.world_name.title() for name, task in reversed(TASKS.items())}
 _OWN_STEPS = {"text": 60, "image": 200}
 _OWN_BATCH = {"text": 12, "image": 32}
 # Controls that are named after the setting that they hold.
@@ -82,9 +83,8 @@ class Controls:
             "plant": is_own,
             "start": is_own,
             "sentence": task == "text" and (values["plant"] or not is_own),
-            "text_method": task == "text",
-            "image_method": task == "image",
-            "backbone": task == "image" and (values["start"] == TRUNK or not is_own),
+            **{f"{name}_method": name == task for name in TASKS},
+            "backbone": TASKS[task].has_backbone and (values["start"] == TRUNK or not is_own),
         }
         updates: dict[str, dict[str, Any]] = {name: {"visible": on} for name, on in shown.items()}
         if is_own and own:
@@ -136,7 +136,7 @@ def plan_of(values: Values, own: OwnData | None) -> Plan:
 
 
 def _settings_of(values: Values, own: OwnData | None) -> Settings:
-    task, allowed = task_of(values, own), allowance.current()
+    task, allowed = task_of(values, own), limits.current()
     if values["data"] == OWN and own is None:
         raise UserError("Upload your questions first, or choose Pictures or Passages.")
     if empty := [name for name in ("data", *_DIRECT) if values[name] is None]:
@@ -147,7 +147,7 @@ def _settings_of(values: Values, own: OwnData | None) -> Settings:
         if not 1 <= values[name] <= limit:
             raise UserError(f"--{name} must be from 1 to {limit:,} on this server.")
     chosen = {name: values[name] for name in _DIRECT} | {"method": values[f"{task}_method"]}
-    chosen |= {"backbone": values["backbone"]} if task == "image" else {}
+    chosen |= {"backbone": values["backbone"]} if TASKS[task].has_backbone else {}
     if values["data"] != OWN or own is None:
         return world_of(values, **chosen)
     from alo.training.run import with_starting_point
@@ -162,7 +162,7 @@ def _settings_of(values: Values, own: OwnData | None) -> Settings:
 
 def _starts(*tasks: str) -> list[tuple[str, str]]:
     entries = [one for task in tasks for one in models.shipped(task).values() if not one["alo"]]
-    shipped = [(labels.full_name(one), one["name"]) for one in sorted(entries, key=labels.order)]
+    shipped = [(naming.full_name(one), one["name"]) for one in sorted(entries, key=labels.order)]
     return [("The pretrained trunk", TRUNK), *shipped]
 
 
@@ -178,6 +178,4 @@ def _number(label: str, value: float, step: float = 1) -> gr.Number:
 
 
 def _dropdown(label: str, choices: Any, value: str, visible: bool = True) -> gr.Dropdown:
-    return gr.Dropdown(
-        choices, value=value, label=label, filterable=False, min_width=110, visible=visible
-    )
+    return widgets.dropdown(label, choices, value, min_width=110, visible=visible)

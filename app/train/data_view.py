@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from alo.figures.labels import percent
-from alo.figures.marks import mark_passage
-from alo.lab.own_data import OwnData
-from alo.lab.specimens import Specimen, world_specimens
+from alo.experiments.live.own_data import OwnData
+from alo.experiments.live.watched import WatchedExample, watched_in_world
+from alo.report.labels import percent
+from alo.report.marks import mark_passage
 from alo.settings import Settings
-from alo.worlds.preview import answer_distribution
+from alo.tasks import TASKS
+from alo.worlds.world import answer_distribution
 
 from .. import limits
 from ..drawing.passage import draw_passage
 from ..drawing.photo import photo_address
-from . import allowance
 
 _SPLITS = ("Training", "ID test", "OOD test")
 _SHOWN_TYPES = 6
@@ -34,13 +34,13 @@ def draw_world(settings: Settings) -> str:
         f'<p class="verdict">{words}</p><p class="aside">The rest have no bias. The ID '
         "(in-distribution) test keeps this bias. The OOD (out-of-distribution) test turns it "
         f"round, so the shortcut fails there.</p>{_cards(found.title, charts)}"
-        + _examples(world_specimens(settings, "train", 6 if settings.task == "image" else 3))
+        + _examples(watched_in_world(settings, "train", 6 if settings.task == "image" else 3))
     )
 
 
 def draw_own(own: OwnData | None) -> str:
     if own is None:
-        allowed = allowance.current()
+        allowed = limits.current()
         return (
             '<p class="aside">Upload a CSV or JSON file with <b>passage</b>, <b>question</b> and '
             "<b>answer</b>, or a zip of photos and a table with <b>photo</b>, <b>question</b> and "
@@ -49,7 +49,7 @@ def draw_own(own: OwnData | None) -> str:
             f"{limits.current().upload_megabytes} MB ({allowed.unpacked_megabytes} MB unpacked)."
             "</p>"
         )
-    audit, kind = own.audit, "passages" if own.task == "text" else "photos"
+    audit, kind = own.audit, TASKS[own.task].subjects
     if own.task == "text":
         title, planted = "Sentence that holds the answer", "answers in the favoured sentence alone"
         charts = [
@@ -89,9 +89,9 @@ def _shares(title: str, shares: Mapping[str, float]) -> str:
     return f'<figure class="shares"><figcaption>{escape(title)}</figcaption>{rows}</figure>'
 
 
-def _examples(specimens: Sequence[Specimen]) -> str:
+def _examples(watched: Sequence[WatchedExample]) -> str:
     cards = []
-    for one in specimens:
+    for one in watched:
         if isinstance(one.subject, str):
             marks = [{"start": one.start, "end": one.start + len(one.answer)}] * bool(one.answer)
             shown = draw_passage(mark_passage(one.subject, marks))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from alo.lab.plan import EXTRAS, Plan
+from alo.experiments.live.plan import EXTRAS, Plan
 from alo.presets import make_settings
 
 

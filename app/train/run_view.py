@@ -4,13 +4,13 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from alo.figures.marks import answer_places, mark_passage
-from alo.figures.overlay import heaviest, region_shapes
-from alo.lab.outcome import Outcome
-from alo.lab.plan import ARM_NAMES
-from alo.lab.run_zip import commands_text
-from alo.lab.specimens import Specimen
-from alo.lab.verdict import clipping_note, verdict
+from alo.experiments.live.outcome import Outcome
+from alo.experiments.live.plan import ARM_NAMES
+from alo.experiments.live.watched import WatchedExample
+from alo.report.live.export import commands_text
+from alo.report.live.verdict import clipping_note, verdict
+from alo.report.marks import answer_places, mark_passage
+from alo.report.overlay import heaviest, region_shapes
 from alo.worlds.pixels import GRID
 
 from ..drawing.bars import draw_bars
@@ -41,10 +41,10 @@ def draw_status(outcome: Outcome, number: int, place: int) -> str:
     )
 
 
-def draw_specimens(outcome: Outcome) -> str:
+def draw_watched(outcome: Outcome) -> str:
     if not (answers := outcome.answers):
         return ""
-    return "".join(map(_specimen, outcome.specimens, answers))
+    return "".join(map(_watched_example, outcome.watched, answers))
 
 
 def draw_commands(outcome: Outcome) -> str:
@@ -63,8 +63,8 @@ def draw_footnote(outcome: Outcome) -> str:
     ) * bool(outcome.sample)
 
 
-def _specimen(specimen: Specimen, results: dict[str, Any]) -> str:
-    subject, columns = specimen.subject, []
+def _watched_example(watched: WatchedExample, results: dict[str, Any]) -> str:
+    subject, columns = watched.subject, []
     address = "" if isinstance(subject, str) else photo_address(subject)
     for arm, result in results.items():
         answers = result["answers"]
@@ -81,8 +81,8 @@ def _specimen(specimen: Specimen, results: dict[str, Any]) -> str:
             body = draw_bars(answers) + draw_photo(address, subject.size, shapes)
         columns.append(f'<div class="twin {arm}"><h4>{ARM_NAMES[arm]}</h4>{body}</div>')
     return (
-        f'<section class="specimen"><header><h3><bdi>{escape(specimen.question)}</bdi></h3>'
-        f"<p>{escape(specimen.role.upper())} example. Right answer: "
-        f"<b><bdi>{escape(specimen.answer or 'none')}</bdi></b></p></header>"
+        f'<section class="watched"><header><h3><bdi>{escape(watched.question)}</bdi></h3>'
+        f"<p>{escape(watched.role.upper())} example. Right answer: "
+        f"<b><bdi>{escape(watched.answer or 'none')}</bdi></b></p></header>"
         f"{''.join(columns)}</section>"
     )

@@ -9,26 +9,26 @@ from weakref import WeakValueDictionary
 
 import gradio as gr
 
+from alo.checkpoints.uploads import under_label
 from alo.errors import UserError
-from alo.figures.curves import curves_figure
-from alo.lab.material import warm_up
-from alo.lab.own_data import read_own_data
-from alo.lab.plan import ARM_NAMES
-from alo.lab.run_zip import load_twins, read_zip, write_zip
-from alo.review.guests import as_guest
+from alo.experiments.live.own_data import read_own_data
+from alo.experiments.live.plan import ARM_NAMES
+from alo.experiments.live.run_zip import NoExperimentError, load_twins, read_zip
+from alo.report.live.export import write_zip
+from alo.report.live.slide import curves_figure
 
-from .. import models
+from .. import limits, models, widgets
+from ..context import Case, PageContext
 from ..downloads import download_buttons
-from ..hub import Case, Hub
 from ..messages import friendly
-from . import allowance, data_view, run_view
-from .bench import Bench
+from ..warmup import warm_up
+from . import data_view, run_view
 from .charts import draw_curves
 from .controls import OWN, TRUNK, Controls, plan_of, usual_values, values_of, world_of
 from .presets import PRESETS
+from .state import TrainState
 
 _FRAME_SECONDS = 0.25
-_QUIET: dict[str, Any] = {"show_progress": "hidden"}
 _SCROLL_TO_RUN = """() => {
     const views = document.getElementById("train-views");
     if (views.getBoundingClientRect().top > innerHeight / 2) views.scrollIntoView();
@@ -37,17 +37,17 @@ _SCROLL_TO_RUN = """() => {
 Updates = dict[Any, Any]
 
 
-def build(hub: Hub) -> None:
-    TrainTab(hub)
+def build(context: PageContext) -> None:
+    TrainTab(context)
 
 
 class TrainTab:
     """Callbacks take and return values by component."""
 
-    def __init__(self, hub: Hub) -> None:
-        self.hub = hub
-        self.bench = gr.State(Bench())
-        self._benches: WeakValueDictionary[str | None, Bench] = WeakValueDictionary()
+    def __init__(self, context: PageContext) -> None:
+        self.context = context
+        self.state = gr.State(TrainState())
+        self._states: WeakValueDictionary[str | None, TrainState] = WeakValueDictionary()
         with gr.Row(elem_id="train"):
             with gr.Column(scale=0, min_width=310, elem_id="train-controls"):
                 self._lay_out_controls()
@@ -64,32 +64,34 @@ class TrainTab:
             self.train = gr.Button("Train", variant="primary", min_width=0, scale=2)
             self.stop = gr.Button("Stop", interactive=False, min_width=0)
         choices = [(preset.title, key) for key, preset in PRESETS.items()]
-        self.preset = gr.Dropdown(choices, label="Preset", filterable=False)
-        self.watch = _html(_aside(next(iter(PRESETS.values())).watch))
+        self.preset = widgets.dropdown("Preset", choices)
+        self.watch = widgets.html(_aside(next(iter(PRESETS.values())).watch))
         self.controls = Controls()
         self.restore = gr.UploadButton("Upload an earlier run’s zip", size="sm")
-        allowed = allowance.current()
-        _html(_aside(f"Limits: {allowed.steps:,} steps and {allowed.minutes} minutes a run."))
+        allowed = limits.current()
+        widgets.html(
+            _aside(f"Limits: {allowed.steps:,} steps and {allowed.minutes} minutes a run.")
+        )
         for name, component in self.controls.by_name.items():
-            self.hub.share(f"train_{name}", component)
+            self.context.share(f"train_{name}", component)
 
     def _lay_out_data(self) -> None:
         self.upload = gr.UploadButton("Upload questions", file_count="multiple", visible=False)
-        self.data = _html("", "train-data")
+        self.data = widgets.html("", "train-data")
 
     def _lay_out_run(self) -> None:
-        self.curves = _html(run_view.NO_RUN, "train-curves")
+        self.curves = widgets.html(run_view.NO_RUN, "train-curves")
         self.overlay = gr.CheckboxGroup(label="Lay earlier runs over this one", visible=False)
         with gr.Row(visible=False, elem_id="train-after") as self.after:
             self.open = gr.Button("Open the twins in the comparison", size="sm", min_width=0)
             makers = {"zip": _zip, "png": _figure, "svg": _figure}
-            download_buttons("alo-run", makers, [self.bench])
-        self.specimens = _html("", "train-specimens")
-        self.commands = _html("", "train-commands")
+            download_buttons("alo-run", makers, [self.state])
+        self.watched = widgets.html("", "train-watched")
+        self.commands = widgets.html("", "train-commands")
 
     def _connect_settings(self) -> None:
-        by_name, hub = self.controls.by_name, self.hub
-        inputs = {self.bench, *self.controls.components}
+        by_name, context = self.controls.by_name, self.context
+        inputs = {self.state, *self.controls.components}
         self._settings_outputs = [
             *self.controls.components,
             *(self.views, self.upload, self.data, self.preset, self.watch),
@@ -101,11 +103,10 @@ class TrainTab:
                 inputs | set(more),
                 self._settings_outputs,
                 trigger_mode="always_last",
-                **_QUIET,
             )
 
-        on(hub.tab["train"].select, self._arrive)
-        on(hub.loaded.change, self._apply_link)
+        on(context.tab["train"].select, self._arrive)
+        on(context.loaded.change, self._apply_link)
         on(self.preset.input, self._choose_preset, self.preset)
         on(by_name["data"].input, self._choose_data)
         on(by_name["optimiser"].input, self._choose_optimiser)
@@ -119,7 +120,6 @@ class TrainTab:
             dials,
             [self.views, self.data],
             trigger_mode="always_last",
-            **_QUIET,
         )
         # Once a setting is changed by hand, the preset's name and advice no longer hold.
         gr.on(
@@ -131,34 +131,29 @@ class TrainTab:
         )
 
     def _connect_runs(self) -> None:
-        inputs = {self.bench, *self.controls.components}
-        shown = [self.curves, self.specimens, self.commands, self.overlay, self.after, self.open]
+        inputs = {self.state, *self.controls.components}
+        shown = [self.curves, self.watched, self.commands, self.overlay, self.after, self.open]
         shown += [self.train, self.stop]
-        started = self.train.click(friendly(self._start), inputs, self.views, **_QUIET)
+        started = self.train.click(friendly(self._start), inputs, self.views)
         restored = self.restore.upload(
-            friendly(self._restore), inputs | {self.restore}, self._settings_outputs, **_QUIET
+            friendly(self._restore), inputs | {self.restore}, self._settings_outputs
         )
         for event in (started, restored):
             event.success(None, js=_SCROLL_TO_RUN)
             event.success(
-                self._follow,
-                self.bench,
-                shown,
-                concurrency_limit=None,
-                trigger_mode="multiple",
-                **_QUIET,
+                self._follow, self.state, shown, concurrency_limit=None, trigger_mode="multiple"
             )
-        self.stop.click(lambda bench: bench.stop(), self.bench, queue=False, **_QUIET)
-        self.hub.page.unload(self._leave)
+        self.stop.click(lambda state: state.stop(), self.state, queue=False)
+        self.context.page.unload(self._leave)
         self.overlay.input(
-            _lay_over, [self.bench, self.overlay], self.curves, trigger_mode="always_last", **_QUIET
+            _lay_over, [self.state, self.overlay], self.curves, trigger_mode="always_last"
         )
-        own = self.hub.own_models
-        kept = self.open.click(friendly(_keep_twins), [self.bench, own], own, **_QUIET)
-        self.hub.open_case(kept.success, _case, [self.bench])
+        own = self.context.own_models
+        kept = self.open.click(friendly(_keep_twins), [self.state, own], own)
+        self.context.open_case(kept.success, _case, [self.state])
 
     def _change(self, given: Updates, changes: dict[str, Any], view: str = "") -> Updates:
-        values, own = self.controls.named(given), given[self.bench].own_data
+        values, own = self.controls.named(given), given[self.state].own_data
         updates = self.controls.updates(changes, values, own)
         values |= changes
         is_own = values["data"] == OWN
@@ -191,11 +186,11 @@ class TrainTab:
         return {self.preset: key, self.watch: _aside(PRESETS[key].watch) if key else ""}
 
     def _choose_data(self, given: Updates) -> Updates:
-        usual = usual_values(self.controls.named(given), given[self.bench].own_data)
+        usual = usual_values(self.controls.named(given), given[self.state].own_data)
         return self._change(given, usual | {"start": TRUNK}, "data")
 
     def _choose_optimiser(self, given: Updates) -> Updates:
-        usual = usual_values(self.controls.named(given), given[self.bench].own_data)
+        usual = usual_values(self.controls.named(given), given[self.state].own_data)
         return {self.controls.by_name[name]: usual[name] for name in ("rate", "steps")}
 
     def _turn_dial(self, given: Updates) -> Updates:
@@ -205,37 +200,41 @@ class TrainTab:
         return {self.data: page, self.views: gr.update(selected="data")}
 
     def _read_data(self, given: Updates, request: gr.Request) -> Updates:
-        allowed, bench = allowance.current(), self._seat(given, request)
+        allowed, state = limits.current(), self._seat(given, request)
         files = given[self.upload] or []
-        bench.own_data = read_own_data(files, allowed.rows, allowed.photos, allowed.unpacked_bytes)
+        state.own_data = read_own_data(files, allowed.rows, allowed.photos, allowed.unpacked_bytes)
         return self._choose_data(given)
 
     def _start(self, given: Updates, request: gr.Request) -> Any:
-        bench = self._seat(given, request)
-        bench.start(plan_of(self.controls.named(given), bench.own_data))
+        state = self._seat(given, request)
+        state.start(plan_of(self.controls.named(given), state.own_data))
         return gr.update(selected="run")
 
     def _restore(self, given: Updates) -> Updates:
-        allowed = allowance.current()
+        allowed = limits.current()
         if not given[self.restore]:
             raise UserError("Choose a zip that was downloaded from this tab.")
-        outcome = read_zip(given[self.restore], allowed.unpacked_bytes, allowed.steps)
-        given[self.bench].show(outcome)
+        try:
+            outcome = read_zip(given[self.restore], allowed.unpacked_bytes, allowed.steps)
+        except NoExperimentError as error:
+            panel = "“Add your own models” under Passages or Photos"
+            raise UserError(f"{error} For run folders alone, use {panel}.") from None
+        given[self.state].show(outcome)
         values = {} if outcome.plan.settings.data else values_of(outcome.plan)
-        shared = self.hub.links.settings
+        shared = self.context.links.settings
         offered = {k: value for k, value in values.items() if shared[f"train_{k}"].accepts(value)}
         return self._change(given, offered, "run") | self._name_preset(None)
 
-    def _follow(self, bench: Bench) -> Iterator[Updates]:
+    def _follow(self, state: TrainState) -> Iterator[Updates]:
         """Send what has changed, a few times a second, until the run ends or gives way."""
-        outcome, answers = bench.outcome, None
+        outcome, answers = state.outcome, None
         sent: dict[Any, Any] = {}
-        while outcome and outcome is bench.outcome:
+        while outcome and outcome is state.outcome:
             ended = bool(outcome.ending)
-            frame = self._frame(bench, ended)
+            frame = self._frame(state, ended)
             if outcome.answers is not answers:
                 answers = outcome.answers
-                frame[self.specimens] = run_view.draw_specimens(outcome)
+                frame[self.watched] = run_view.draw_watched(outcome)
             changed = {key: value for key, value in frame.items() if sent.get(key) != value}
             sent |= {key: v.copy() if isinstance(v, dict) else v for key, v in changed.items()}
             yield changed or {self.curves: gr.skip()}
@@ -243,68 +242,62 @@ class TrainTab:
                 return
             time.sleep(_FRAME_SECONDS)
 
-    def _frame(self, bench: Bench, ended: bool) -> Updates:
-        assert bench.outcome
-        earlier = [(f"Run {n}: {one.plan.describe()}", n) for n, one in bench.earlier.items()]
+    def _frame(self, state: TrainState, ended: bool) -> Updates:
+        assert state.outcome
+        earlier = [(f"Run {n}: {one.plan.describe()}", n) for n, one in state.earlier.items()]
         return {
-            self.curves: _draw_run(bench),
-            self.commands: run_view.draw_commands(bench.outcome) if ended else "",
-            self.overlay: gr.update(choices=earlier, value=bench.overlaid, visible=bool(earlier)),
-            self.after: gr.update(visible=ended and bench.outcome.steps_done > 0),
-            self.open: gr.update(interactive=bench.outcome.has_twins),
+            self.curves: _draw_run(state),
+            self.commands: run_view.draw_commands(state.outcome) if ended else "",
+            self.overlay: gr.update(choices=earlier, value=state.overlaid, visible=bool(earlier)),
+            self.after: gr.update(visible=ended and state.outcome.steps_done > 0),
+            self.open: gr.update(interactive=state.outcome.has_twins),
             self.train: gr.update(value="Train" if ended else "Restart"),
             self.stop: gr.update(interactive=not ended),
         }
 
-    def _seat(self, given: Updates, request: gr.Request) -> Bench:
-        """Note whose bench this is: when a tab closes, Gradio tells only its session."""
-        self._benches[request.session_hash] = given[self.bench]
-        return given[self.bench]
+    def _seat(self, given: Updates, request: gr.Request) -> TrainState:
+        """Note whose state this is: when a tab closes, Gradio tells only its session."""
+        self._states[request.session_hash] = given[self.state]
+        return given[self.state]
 
     def _leave(self, request: gr.Request) -> None:
-        if bench := self._benches.get(request.session_hash):
-            bench.leave()
+        if state := self._states.get(request.session_hash):
+            state.leave()
 
 
-def _draw_run(bench: Bench) -> str:
-    if not (outcome := bench.outcome):
+def _draw_run(state: TrainState) -> str:
+    if not (outcome := state.outcome):
         return run_view.NO_RUN
-    status = run_view.draw_status(outcome, bench.number, bench.place)
-    return status + draw_curves(outcome, bench.laid_over) + run_view.draw_footnote(outcome)
+    status = run_view.draw_status(outcome, state.number, state.place)
+    return status + draw_curves(outcome, state.laid_over) + run_view.draw_footnote(outcome)
 
 
-def _lay_over(bench: Bench, numbers: list[int]) -> str:
-    bench.overlay(numbers)
-    return _draw_run(bench)
+def _lay_over(state: TrainState, numbers: list[int]) -> str:
+    state.overlay(numbers)
+    return _draw_run(state)
 
 
-def _zip(bench: Bench) -> bytes:
-    return write_zip(bench.ended(), list(bench.laid_over.values()))
+def _zip(state: TrainState) -> bytes:
+    return write_zip(state.ended(), list(state.laid_over.values()))
 
 
-def _figure(bench: Bench) -> Any:
-    return curves_figure(bench.ended(), list(bench.laid_over.values()))
+def _figure(state: TrainState) -> Any:
+    return curves_figure(state.ended(), list(state.laid_over.values()))
 
 
-def _labels(bench: Bench) -> tuple[str, str]:
-    return f"Run {bench.number}: {ARM_NAMES['baseline']}", f"Run {bench.number}: {ARM_NAMES['alo']}"
+def _labels(state: TrainState) -> tuple[str, str]:
+    return f"Run {state.number}: {ARM_NAMES['baseline']}", f"Run {state.number}: {ARM_NAMES['alo']}"
 
 
-def _keep_twins(bench: Bench, own: models.OwnModels) -> dict[str, Any]:
-    twins = zip(_labels(bench), load_twins(bench.ended()).values(), strict=True)
-    return models.with_models(own, {label: as_guest(model, label) for label, model in twins})
+def _keep_twins(state: TrainState, own: models.OwnModels) -> dict[str, Any]:
+    twins = zip(_labels(state), load_twins(state.ended()).values(), strict=True)
+    return models.with_models(own, {label: under_label(model, label) for label, model in twins})
 
 
-def _case(bench: Bench) -> Case | None:
-    for one in bench.ended().specimens[-1:]:
-        if isinstance(one.subject, str):
-            return Case(one.question, passage=one.subject, models=_labels(bench))
-        return Case(one.question, photo=one.subject, models=_labels(bench))
+def _case(state: TrainState) -> Case | None:
+    for one in state.ended().watched[-1:]:
+        return Case.about(one.subject, one.question, _labels(state))
     return None
-
-
-def _html(value: str, name: str | None = None) -> gr.HTML:
-    return gr.HTML(value, elem_id=name, apply_default_css=False, js_on_load="")
 
 
 def _aside(text: str) -> str:

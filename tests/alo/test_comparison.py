@@ -1,6 +1,6 @@
 from PIL import Image
 
-from alo.comparison import Column, Comparison
+from alo.inference.comparison import Column, Comparison
 
 
 def test_a_record_gives_boxes_in_pixels_of_the_full_photo():

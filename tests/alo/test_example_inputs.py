@@ -1,6 +1,6 @@
+from alo.data.example_inputs import example_passages, example_photos
 from alo.data.photos import open_photo
 from alo.data.sentences import sentence_spans
-from alo.examples import example_passages, example_photos
 
 
 def test_each_answer_lies_in_the_sentence_that_its_label_names():

@@ -2,9 +2,9 @@ import pytest
 from PIL import Image
 
 from alo.cli import main
+from alo.data.example_inputs import example_passages, example_photos, use_own_examples
+from alo.data.own_examples import MAX_EXAMPLES, read_own_examples
 from alo.errors import UserError
-from alo.examples import example_passages, example_photos, use_own_examples
-from alo.own_examples import MAX_EXAMPLES, read_own_examples
 
 HEADER = "title,passage,photo,question,answer\n"
 ROWS = (

@@ -1,5 +1,6 @@
 """Files that commit 22441a9 wrote, in tests/released/. A tiny random trunk stands in for DINOv2."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -8,14 +9,20 @@ import pytest
 
 from alo.checkpoints.loading import load_model
 from alo.checkpoints.steps import read_steps
+from alo.checkpoints.uploads import load_run_zip
 from alo.cli import main, make_parser
 from alo.cli.train import _settings
+from alo.data.example_inputs import example_photos
 from alo.data.photos import open_photo
-from alo.examples import example_photos
-from alo.figures.probes.panels import describe
+from alo.experiments.evidence.reading import read_results
+from alo.experiments.live.run_zip import read_zip
+from alo.features.object_names import OBJECT_NAMES
+from alo.features.question_phrases import _STOP_WORDS
 from alo.inference.image import ask_image, regions_of
 from alo.probes.running import run_probe
+from alo.report.probes.panels import describe
 from alo.settings import Settings
+from alo.storage import fingerprint
 
 RELEASED = Path(__file__).parents[1] / "released"
 (RUN,) = (RELEASED / "runs").iterdir()
@@ -92,3 +99,26 @@ def test_a_grid_of_no_version_is_not_mixed_with_the_old_table(folder, capsys):
 
     assert main(["sweep", "grid.toml", "--table", "results.csv", "--add"]) == 2
     assert "image-dinov2" in capsys.readouterr().err
+
+
+def test_a_run_zip_opens_whole():
+    outcome = read_zip(RELEASED / "run.zip", 10**7, 100)
+
+    assert outcome.ending == "finished"
+    assert {arm: len(one.records) for arm, one in outcome.tracks.items()} == dict.fromkeys(
+        ("baseline", "alo", "constant-gamma"), 4
+    )
+    assert outcome.tracks["baseline"].scores == pytest.approx({"id": 15.983, "ood": 5.625}, 1e-3)
+    assert len(outcome.answers) == len(outcome.watched) == 3
+    assert len(load_run_zip(RELEASED / "run.zip", 10**7, 6)) == 3
+
+
+def test_a_sweep_table_gives_its_scores():
+    with (RELEASED / "results.csv").open() as file:
+        stored = {row["test_split"]: float(row["score"]) for row in csv.DictReader(file)}
+
+    assert {one.test_split: one.mean for one in read_results(file.name).series} == stored
+
+
+def test_the_word_lists_that_checkpoints_depend_on_are_as_they_were_trained_with():
+    assert fingerprint(OBJECT_NAMES, sorted(_STOP_WORDS)) == "7961f4708e327c1a"

@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from alo.comparison import Column, Comparison
+from alo.inference.comparison import Column, Comparison
 from app import models
 from app.drawing import comparison as drawing
 from app.drawing.photo import tag_places

@@ -7,10 +7,11 @@ import gradio as gr
 import pytest
 
 from alo.errors import UserError
-from alo.review.material import sample
+from alo.experiments.review.data import sample
 from app import limits
-from app.datasets import access, adding, desks
+from app.datasets import access, adding
 from app.datasets.examples import changed
+from app.datasets.state import STORE, ReviewState, View, fetch_state
 from app.page import build_page
 
 HEADERS = {"host": "127.0.0.1:7860", "origin": "http://localhost:7860"}
@@ -73,21 +74,21 @@ def test_a_shared_server_loads_only_what_its_host_offers_and_only_when_asked(mon
 
 def test_the_data_set_that_was_idle_longest_makes_way():
     large = replace(sample("text"), size=limits.current().stored_megabytes * 2**20 // 5)
-    used, idle = desks.keep(large), desks.keep(large)
-    desks.fetch(used)
+    used, idle = STORE.keep(ReviewState(large)), STORE.keep(ReviewState(large))
+    fetch_state(used)
 
-    desks.keep(large)
+    STORE.keep(ReviewState(large))
 
-    assert desks.fetch(used).material is large
+    assert fetch_state(used).data is large
     with pytest.raises(UserError, match="no longer holds"):
-        desks.fetch(idle)
+        fetch_state(idle)
 
 
 def test_another_filter_keeps_the_group_and_starts_at_the_first_page():
-    view = desks.View("both", ("sentence", "2"), 3)
+    view = View("both", ("sentence", "2"), 3)
 
-    assert changed(view, {"filter": "neither"}) == desks.View("neither", view.group)
-    assert changed(view, {"group": None}) == desks.View("both")
+    assert changed(view, {"filter": "neither"}) == View("neither", view.group)
+    assert changed(view, {"group": None}) == View("both")
     for wrong in ({"filter": "best"}, {"page": "2"}, {"group": [1]}, None):
         with pytest.raises(UserError):
             changed(view, wrong)

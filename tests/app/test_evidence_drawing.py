@@ -2,9 +2,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from alo.evidence.reading import read_results
-from alo.evidence.sheets import Column, Sheet
-from alo.figures.style import INK
+from alo.experiments.evidence.reading import read_results
+from alo.report.sheets import Column, Sheet
+from alo.report.style import INK
 from app.evidence import drawing, tab
 from tests.simulated_sweeps import small_rows, write_rows
 
@@ -36,9 +36,9 @@ def test_building_the_tab_reads_no_table_and_loads_no_plotting_or_statistics():
 import sys
 import gradio as gr
 from alo.evidence import paper, reading
-from app import evidence, hub
+from app import evidence, context
 with gr.Blocks() as page:
-    hub.Hub(page).fill("evidence", evidence.build)
+    context.PageContext(page).fill("evidence", evidence.build)
 print([name for name in ("matplotlib.figure", "scipy", "torch") if name in sys.modules],
       paper.paper_results.cache_info().misses + reading._read_once.cache_info().misses)
 """

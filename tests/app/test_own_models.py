@@ -1,4 +1,5 @@
 import weakref
+from copy import copy
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -6,7 +7,7 @@ import pytest
 import torch
 
 from alo.errors import UserError
-from app import limits, models, own_models
+from app import limits, models
 from app.datasets import adding
 
 
@@ -14,9 +15,8 @@ from app.datasets import adding
 def room_for_three(monkeypatch):
     small = replace(limits.LOCAL, own_models=2, own_model_megabytes=6)
     monkeypatch.setattr(limits, "current", lambda: small)
-    own_models._kept.cache_clear()
-    yield
-    own_models._kept.cache_clear()
+    monkeypatch.setattr(models, "STORE", copy(models.STORE))
+    vars(models.STORE).pop("kept", None)
 
 
 def add(own, label):
@@ -52,4 +52,4 @@ def test_a_model_that_the_host_named_is_shared_and_takes_no_room(text_run):
     first, second = (models.resolve("text", "theirs", own) for own in visitors)
 
     assert first.network is second.network and first.manifest["name"] == "theirs"
-    assert not own_models._kept()
+    assert not models.STORE.kept

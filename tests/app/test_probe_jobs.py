@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from app.probes.jobs import Line, Stopped
+from app.jobs import JobQueue, Stopped
 from app.probes.panel import answer_for
 from app.probes.plans import Plan
 
@@ -16,22 +16,22 @@ def endless(report):
 
 
 def test_a_long_job_lets_a_later_one_pass_and_can_be_stopped():
-    line = Line(at_once=1, seconds=0.02)
+    line = JobQueue(at_once=1, seconds=0.02)
     long = line.start(endless)
 
     assert line.start(lambda _: "done").outcome.result(PATIENCE) == "done"
     assert long.share == 0.5
-    long.stopping.set()
+    long.stopping = True
     assert isinstance(long.outcome.exception(PATIENCE), Stopped)
 
 
 def test_jobs_wait_in_order_and_one_that_is_stopped_never_starts():
-    line, go, begun = Line(at_once=1, seconds=PATIENCE), threading.Event(), []
+    line, go, begun = JobQueue(at_once=1, seconds=PATIENCE), threading.Event(), []
     first = line.start(lambda _: go.wait(PATIENCE))
     second, third = (line.start(lambda _, name=name: begun.append(name)) for name in "bc")
 
     assert [line.place(job) for job in (first, second, third)] == [0, 1, 2]
-    second.stopping.set()
+    second.stopping = True
     assert isinstance(second.outcome.exception(PATIENCE), Stopped)
     go.set()
     third.outcome.result(PATIENCE)
@@ -39,7 +39,7 @@ def test_jobs_wait_in_order_and_one_that_is_stopped_never_starts():
 
 
 def test_a_job_that_fails_gives_up_its_turn():
-    line = Line(at_once=1, seconds=PATIENCE)
+    line = JobQueue(at_once=1, seconds=PATIENCE)
 
     assert isinstance(line.start(lambda _: 1 / 0).outcome.exception(PATIENCE), ZeroDivisionError)
     assert line.start(lambda _: 2).outcome.result(PATIENCE) == 2

@@ -1,15 +1,16 @@
 import pytest
 
 from alo.errors import UserError
-from alo.lab.experiment import Experiment
-from alo.lab.outcome import Outcome
-from alo.lab.plan import Plan
-from alo.lab.specimens import Specimen
+from alo.experiments.live.experiment import Experiment
+from alo.experiments.live.outcome import Outcome
+from alo.experiments.live.plan import Plan
+from alo.experiments.live.watched import WatchedExample
 from alo.presets import make_settings
-from app.train import allowance, run_view
-from app.train.bench import EARLIER_RUNS, Bench
+from app import limits
+from app.train import run_view
 from app.train.controls import plan_of, usual_values, values_of
 from app.train.presets import PRESETS
+from app.train.state import EARLIER_RUNS, TrainState
 
 USUAL = Plan(make_settings(task="image"))
 
@@ -26,7 +27,7 @@ def test_the_preset_with_too_high_a_rate_diverges():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"steps": allowance.current().steps + 1}, "“Steps” must be from 1 to"),
+        ({"steps": limits.current().steps + 1}, "“Steps” must be from 1 to"),
         ({"steps": 0}, "“Steps” must be from 1 to"),
         ({"steps": 1.5}, "“Steps” must be a whole number"),
         ({"batch": 10**6}, "“Batch” must be from 1 to"),
@@ -41,7 +42,7 @@ def test_settings_past_a_limit_are_refused_by_name(changes, cause):
 
 
 def test_spaces_allow_fewer_steps(monkeypatch):
-    most = values_of(USUAL) | {"steps": allowance.current().steps}
+    most = values_of(USUAL) | {"steps": limits.current().steps}
     assert plan_of(most, None).settings.steps == most["steps"]
 
     monkeypatch.setenv("SPACE_ID", "owner/name")
@@ -50,31 +51,31 @@ def test_spaces_allow_fewer_steps(monkeypatch):
 
 
 def test_a_bench_keeps_the_curves_of_the_last_few_runs():
-    bench = Bench()
+    state = TrainState()
     for _ in range(EARLIER_RUNS + 2):
         outcome = Outcome.empty(USUAL)
         outcome.tracks["alo"].records.append(None)
         outcome.tracks["alo"].weights = b"heavy"
-        bench.show(outcome)
-        bench.overlay([1, 2])
+        state.show(outcome)
+        state.overlay([1, 2])
 
-    assert list(bench.earlier) == [2, 3, 4, 5, 6]
-    assert [one.tracks["alo"].weights for one in bench.laid_over.values()] == [None]
+    assert list(state.earlier) == [2, 3, 4, 5, 6]
+    assert [one.tracks["alo"].weights for one in state.laid_over.values()] == [None]
 
 
 def test_a_closed_tab_leaves_no_upload_behind_but_keeps_a_worlds_run():
-    restored, own, world = Bench(), Bench(), Bench()
+    restored, own, world = TrainState(), TrainState(), TrainState()
     restored.show(Outcome.empty(USUAL))
-    for bench, plan in ((own, Plan(USUAL.settings.but(data=["mine"]))), (world, USUAL)):
-        bench.experiment = Experiment(plan)
-        bench.outcome = bench.experiment.outcome
+    for state, plan in ((own, Plan(USUAL.settings.but(data=["mine"]))), (world, USUAL)):
+        state.experiment = Experiment(plan)
+        state.outcome = state.experiment.outcome
     started = [own.experiment, world.experiment]
 
-    for bench in (restored, own, world):
-        bench.leave()
+    for state in (restored, own, world):
+        state.leave()
 
     assert all(experiment.stopping for experiment in started)
-    assert [bench.outcome for bench in (restored, own, world)] == [None, None, started[1].outcome]
+    assert [state.outcome for state in (restored, own, world)] == [None, None, started[1].outcome]
 
 
 def test_sgd_brings_its_own_rate_and_steps_within_a_spaces_limits(monkeypatch):
@@ -94,13 +95,13 @@ def test_text_from_an_upload_stays_text():
     tag = "<script>x</script>"
     outcome = Outcome.empty(Plan(make_settings(task="text", data=[tag], start_from=tag, steps=1)))
     outcome.ending, outcome.message = "failed", tag
-    outcome.specimens = [Specimen(tag, tag, tag, tag)]
+    outcome.watched = [WatchedExample(tag, tag, tag, tag)]
     found = [{"text": tag, "probability": 0.9, "start": 0, "end": len(tag)}]
     found += [{"text": "", "probability": 0.1, "start": 0, "end": 0}]
     outcome.answers = [{"alo": {"answers": found}}]
 
     page = run_view.draw_status(outcome, 1, 0)
-    page += run_view.draw_specimens(outcome) + run_view.draw_commands(outcome)
+    page += run_view.draw_watched(outcome) + run_view.draw_commands(outcome)
 
     assert "<script" not in page.lower()
     assert "&lt;script&gt;" in page

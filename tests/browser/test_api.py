@@ -1,12 +1,15 @@
 """The named endpoints, through `gradio_client`."""
 
+import shutil
+from pathlib import Path
+
 import httpx
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
 
-from alo.examples import example_photos
+from alo.data.example_inputs import example_photos
 from alo.storage import shipped_folder
 
 TEXT, IMAGE = "text-plain-k1", "image-butd-plain-shifted"
@@ -101,3 +104,14 @@ def test_the_hosts_files_are_not_read_and_no_file_is_handed_out(client, server):
             client.predict(named, "What?", IMAGE, api_name="/compare_image")
     for path in (private, "app.py", *uploaded):
         assert httpx.get(f"{server.url}/gradio_api/file={path}").status_code == 403
+
+
+def test_the_example_in_the_docs_runs(server, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text("utf-8")
+    example = page.partition("```python\n")[2].partition("```")[0]
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(example_photos()["cat"].path, "photo.jpg")
+
+    exec(example.replace("http://127.0.0.1:7860", server.url), names := {})
+
+    assert names["spans"]["alo"]["answers"] and names["seen"]["baseline"]["regions"]

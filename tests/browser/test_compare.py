@@ -5,11 +5,12 @@ Opening a page is slow, so each test follows one visitor a long way.
 
 import io
 import json
+from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import expect
 
-from alo.examples import example_passages, example_photos
+from alo.data.example_inputs import example_passages, example_photos
 
 TRICKY = "<script>alert(1)</script> **bold** $x$ ${y} {{z}} &amp;"
 
@@ -153,3 +154,17 @@ PASTE_A_WIDE_PHOTO = """async () => {
     clipboardData.items.add(new File([await canvas.convertToBlob()], "image.png"));
     document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
 }"""
+
+
+def test_a_link_of_the_release_opens_its_view(page, server):
+    query = (Path(__file__).parents[1] / "released" / "link.txt").read_text().strip()
+    page.goto(f"{server.url}/?{query}")
+    view = page.locator("#text-comparison")
+
+    expect(view.locator("h2")).to_have_text("Who sells the honey?")
+    expect(view.locator("header p")).to_contain_text(["Learned-Mixin", "Plain, trained on answers"])
+    expect(page.locator("#text-probes .summary").first).to_contain_text("“Ben”")
+    expect(page.locator(".toast-body")).to_have_count(0)
+    page.get_by_role("tab", name="Train").click()
+    expect(page.get_by_label("number input for Bias")).to_have_value("0.8")
+    expect(page.get_by_label("Baseline, another seed")).to_be_checked()

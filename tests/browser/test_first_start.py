@@ -4,7 +4,7 @@ import socket
 
 from playwright.sync_api import expect
 
-from alo.examples import example_photos
+from alo.data.example_inputs import example_photos
 from alo.features.trunks import PHOTO_TRUNK, QUESTION_TRUNK, TEXT_TRUNK, fetch_trunk
 from tests.browser.test_train import LOSS, opened, press
 

@@ -17,9 +17,9 @@ import pytest
 from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
-from alo.examples import example_photos
+from alo.cli.hosting.files import project_root, published_files
+from alo.data.example_inputs import example_photos
 from alo.features.trunks import TEXT_TRUNK
-from alo.hosting.files import project_root, published_files
 
 ROOT = project_root()
 PASSAGE = "Fish & chips cost $5 (50% off!). Ça va? #1 sold in 東京."

@@ -3,10 +3,10 @@
 from playwright.sync_api import expect
 
 from alo.cli import main
-from alo.evidence.reading import shipped_results
-from alo.evidence.verdict import verdict
-from alo.figures.evidence.views import VIEWS
-from alo.lesson.script import lesson_steps
+from alo.experiments.evidence.reading import shipped_results
+from alo.report.evidence.verdict import verdict
+from alo.report.evidence.views import VIEWS
+from alo.report.lesson.script import lesson_steps
 
 
 def shown_step(page):
@@ -33,7 +33,7 @@ def test_a_class_walks_the_lesson_and_opens_its_cases(visit, check_look):
         said = shown.locator(".said").all_text_contents()
         shown.locator(".opening").first.click()
         view = page.locator(f"#{task}-comparison")
-        expect(view.locator("h2")).to_have_text(step.exhibit.case["question"])
+        expect(view.locator("h2")).to_have_text(step.figure.case["question"])
         expect(view.locator(".bars li:first-child .answer")).to_have_text(said)
         page.get_by_role("tab", name="Lesson").click()
         expect(shown.get_by_text(step.explanation)).to_be_visible()

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from alo.examples import example_passages
+from alo.data.example_inputs import example_passages
 
 EXAMPLE = next(iter(example_passages().values()))
 TRICKY = "Ada wrote <script>alert(1)</script> and ${x} {{y}} &amp; in 1843."

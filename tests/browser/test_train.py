@@ -62,7 +62,7 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
     press(tab, "Train")
     verdict, drawn = wait_for(tab, 2, "finished"), points(tab)
     assert len(drawn.split()) == 6
-    expect(tab.locator(".specimen .region-tag")).to_have_count(3 * 2 * 3)
+    expect(tab.locator(".watched .region-tag")).to_have_count(3 * 2 * 3)
     expect(tab.locator(".commands")).to_contain_text("--alo --steps 6")
     tab.get_by_role("checkbox", name="Run 1:").check()
     expect(tab.locator('[data-plot="loss"] [data-earlier="1"]')).to_have_count(2)
@@ -98,7 +98,7 @@ def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, browser, s
         others[0].close()
         assert wait_for(tab, 1, "finished").startswith("The baseline scored")
         expect(tab.locator(".run-status")).to_contain_text("Passages")
-        expect(tab.locator(".specimen .marked-passage")).to_have_count(6)
+        expect(tab.locator(".watched .marked-passage")).to_have_count(6)
         # The closed tab's run began first, so it cannot have made room by finishing.
         expect(others[1].locator(".run-status")).to_contain_text("Pictures")
         assert others[1].locator("#train-curves progress").evaluate("(bar) => bar.position") < 0.5

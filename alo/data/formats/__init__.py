@@ -12,7 +12,7 @@ from textwrap import shorten
 from types import ModuleType
 from typing import Any
 
-from alo.data.examples import Dataset, ImageExample, ReadReport, Task, TextExample
+from alo.data.examples import Dataset, ImageExample, ReadReport, TextExample
 from alo.data.formats import cocoqa, gqa, mrqa, own, squad, vqa
 from alo.data.formats.source import Reading, Source, load_source
 from alo.errors import UserError
@@ -70,7 +70,7 @@ def read_dataset(
                 raise UserError(f"There are over {max_rows:,} questions. Use a smaller file.")
 
     name = " + ".join(source.name for source in sources)
-    kinds = {type(example) for example in examples.values()}
+    kinds = {example.task for example in examples.values()}
     if not kinds:
         why = " ".join(f"{line}." for line in report.lines()) or "Add at least one."
         raise UserError(f"{name} has no usable question. {why}")
@@ -78,8 +78,7 @@ def read_dataset(
         raise UserError(f"{name} mix passages and photos. Give files of one kind.")
     digest = hashlib.sha256("".join(digests).encode()).hexdigest()
     layout = _layout_of(sources[0])
-    task: Task = "text" if kinds == {TextExample} else "image"
-    return Dataset(task, layout, name, digest, list(examples.values()), report)
+    return Dataset(kinds.pop(), layout, name, digest, list(examples.values()), report)
 
 
 def _as_paths(paths: Paths) -> list[Path]:

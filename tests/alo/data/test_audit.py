@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from alo.data.audit import audit
 from alo.data.examples import Answer, Dataset, ImageExample, TextExample
 from alo.errors import UserError
+from alo.metrics.audit import audit
 
 PASSAGE = "Rye is dear. Oats are not."
 RYE, OATS = (Answer("Rye", 0),), (Answer("Oats", 13),)

@@ -10,8 +10,8 @@ from PIL import Image
 from alo.cli import main
 from alo.data.formats import read_dataset
 from alo.data.photo_folder import find_photos
+from alo.experiments.sweep.grid import find_grid, read_grid
 from alo.settings import FILE_LISTS
-from alo.sweep.grid import find_grid, read_grid
 from benchmarks.sight import lone_objects
 
 IDS = range(1, 41)

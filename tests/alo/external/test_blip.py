@@ -4,10 +4,10 @@ from PIL import Image
 
 from alo.checkpoints.loading import load_model
 from alo.errors import UserError
+from alo.experiments.review.answering import answer_in_steps
+from alo.experiments.review.data import sample
 from alo.inference.image import ask_image
 from alo.probes.running import run_probe
-from alo.review.answering import answer_in_steps
-from alo.review.material import sample
 from tests.guest_models import save_blip
 
 RED, QUESTION = Image.new("RGB", (40, 30), "red"), "what is it?"

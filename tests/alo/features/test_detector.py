@@ -8,6 +8,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alo.data.example_inputs import example_picture
 from alo.features import detector, presence
 from alo.features.object_names import OBJECT_NAMES
 from alo.features.phrases import phrase_store, phrase_vectors, stored_phrase_vectors
@@ -16,7 +17,6 @@ from alo.features.region_store import RegionTable
 from alo.features.regions import photo_regions
 from alo.features.tokens import load_tokenizer
 from alo.features.trunks import PHOTO_TRUNK, load_trunk
-from alo.probes.photos import example_picture
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
 

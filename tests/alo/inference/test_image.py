@@ -7,13 +7,13 @@ import pytest
 from PIL import ExifTags, Image
 
 from alo.checkpoints.loading import load_model
-from alo.comparison import compare
+from alo.data.example_inputs import example_picture
 from alo.data.photos import open_photo
 from alo.features.detector import overlaps
 from alo.features.object_names import OBJECT_NAMES
 from alo.features.trunks import PHOTO_TRUNK, load_trunk
+from alo.inference.comparison import compare
 from alo.inference.image import ask_image
-from alo.probes.photos import example_picture
 from app import photo_store
 
 PAIR = "image-butd-plain-shifted"

@@ -10,7 +10,7 @@ from alo.data.examples import TextExample
 from alo.errors import UserError
 from alo.inference import text
 from alo.inference.text import ask_text, predict_text, read_spans
-from alo.models import Shape, build_model
+from alo.models import DataSpec, build_model
 from alo.presets import make_settings
 
 FILLER = "The river runs past the old mill and turns east. "
@@ -20,7 +20,7 @@ TWINS = ("text-plain-k1", "text-plain-k1-alo")
 @pytest.fixture(scope="module")
 def pointer():
     """A reader with the real tokenizer and windows, which finds the question's own words."""
-    model = build_model(make_settings("text", adapted_layers=0, lora_rank=0), Shape())
+    model = build_model(make_settings("text", adapted_layers=0, lora_rank=0), DataSpec())
 
     def logits(batch):
         ids = batch["ids"]

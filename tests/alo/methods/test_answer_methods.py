@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from alo.methods.plain import BranchSizes
-from alo.networks.answerer import Answerer
+from alo.models.answerer import Answerer
 from alo.registry import method_class
 from alo.settings import Settings
 

@@ -1,6 +1,7 @@
 import pytest
 
-from alo.metrics.vqa import accuracy, main_answer, normalise_answer
+from alo.data.answers import main_answer, normalise_answer
+from alo.metrics.vqa import accuracy
 
 
 @pytest.mark.parametrize(("matches", "expected"), list(enumerate([0, 0.3, 0.6, 0.9, *[1] * 7])))

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from alo.networks.answerer import Answerer
+from alo.models.answerer import Answerer
 from alo.networks.butd import Butd
 from alo.networks.layers import Standardise
 from alo.networks.smrl import BlockFusion

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from alo.networks.answerer import Answerer
+from alo.models.answerer import Answerer
 from alo.randomness import seeded
 from alo.settings import Settings
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModel
 
-from alo.models import Shape, build_model
+from alo.models import DataSpec, build_model
 from alo.networks.joining import allow_joining, run_joined
 from alo.networks.packing import run_layers
 from alo.networks.reader import split_layers
@@ -35,7 +35,7 @@ def test_joined_windows_give_the_states_and_gradients_of_lone_ones(kind):
 @torch.no_grad()
 def test_a_bf16_reader_answers_in_full_precision_and_trains_close_to_it():
     full, half = (
-        build_model(make_settings("text", adapted_layers=1, precision=precision), Shape())
+        build_model(make_settings("text", adapted_layers=1, precision=precision), DataSpec())
         for precision in ("no", "bf16")
     )
     pairs = [("The mill stands by the river. " * n, "Where is the mill?") for n in (1, 2)]

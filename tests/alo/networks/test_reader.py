@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from alo.errors import UserError
 from alo.features.trunks import TEXT_TRUNK
-from alo.models import Shape, build_model
+from alo.models import DataSpec, build_model
 from alo.networks.adapters import folded_forward, merge_adapters
 from alo.networks.packing import plan_rows, run_layers, run_packed
 from alo.presets import make_settings
@@ -16,7 +16,7 @@ PAIRS = [("The mill stands by the river. " * n, "Where is the mill?") for n in (
 
 @pytest.fixture(scope="module")
 def model():
-    return build_model(make_settings("text", method="learned-mixin"), Shape())
+    return build_model(make_settings("text", method="learned-mixin"), DataSpec())
 
 
 @torch.no_grad()
@@ -46,7 +46,7 @@ def test_only_the_adapters_the_head_and_the_gate_learn(model):
 
 @torch.no_grad()
 def test_merging_adapters_changes_neither_the_logits_nor_the_shared_trunk():
-    model = build_model(make_settings("text", adapted_layers=1), Shape())
+    model = build_model(make_settings("text", adapted_layers=1), DataSpec())
     for name, parameter in model.network.named_parameters():
         if "lora_B" in name:
             parameter.fill_(0.01)
@@ -86,11 +86,11 @@ def test_packing_gives_each_token_a_place_of_its_own(lengths):
 
 def test_a_window_longer_than_the_trunk_reads_is_refused():
     with pytest.raises(UserError, match=f"{TEXT_TRUNK} reads 512 tokens"):
-        build_model(make_settings("text", window=600), Shape())
+        build_model(make_settings("text", window=600), DataSpec())
 
 
 def test_a_folded_adapter_gives_the_output_and_gradients_of_an_unfolded_one():
-    model = build_model(make_settings("text", adapted_layers=1), Shape())
+    model = build_model(make_settings("text", adapted_layers=1), DataSpec())
     layer = model.network.encoder[0].intermediate.dense
     generator = torch.Generator().manual_seed(0)
     adapters = [layer.lora_A["default"].weight, layer.lora_B["default"].weight]

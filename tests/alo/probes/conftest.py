@@ -1,9 +1,8 @@
 import pytest
 
 from alo.checkpoints.loading import load_model
-from alo.examples import example_photos
+from alo.data.example_inputs import example_photos, example_picture
 from alo.probes import regions, words
-from alo.probes.photos import example_picture
 
 
 @pytest.fixture(scope="module", autouse=True)

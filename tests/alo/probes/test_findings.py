@@ -10,13 +10,12 @@ from xml.etree import ElementTree
 import pytest
 
 from alo.cli import main
-from alo.figures.canvas import HEIGHT, WIDTH
-from alo.figures.probes.panels import describe
-from alo.figures.probes.plain_text import probe_text
-from alo.figures.probes.slide import probe_figure
-from alo.figures.style import figure_bytes
 from alo.probes.catalog import PROBES
 from alo.probes.running import run_probe
+from alo.report.canvas import HEIGHT, WIDTH
+from alo.report.probes.panels import describe, probe_text
+from alo.report.probes.slide import probe_figure
+from alo.report.style import figure_bytes
 
 PASSAGE, QUESTION = "Ann paid $5$ <b>. Bob left.", "Is it $x$ & <i>?"
 

@@ -7,16 +7,16 @@ import pytest
 import torch
 
 from alo.checkpoints.loading import load_model
+from alo.data.example_inputs import BLANK
 from alo.errors import UserError
-from alo.figures.probes.panels import describe
 from alo.inference.image import ask_image, regions_of
 from alo.probes.blind import blind_photo
 from alo.probes.cover import cover_regions
 from alo.probes.effects import split_effects
 from alo.probes.looking import photo_batch
-from alo.probes.photos import BLANK
 from alo.probes.regions import attribute_regions
 from alo.probes.running import run_probe
+from alo.report.probes.panels import describe
 from tests.small_runs import small, train
 
 QUESTION = "What color is the cat?"
@@ -69,7 +69,7 @@ def test_covering_equals_a_photo_without_those_regions(network, photo, kind):
         kept = [index for index in range(count) if index not in case["regions"]]
         fewer = batch | {key: batch[key][:, kept] for key in ("regions", "region_mask")}
         left = model.network.look(fewer)[0].prediction[0].softmax(0)
-        answer = model.shape.answers.index(asked["answers"][0]["text"])
+        answer = model.spec.answers.index(asked["answers"][0]["text"])
         assert case["probability"] == pytest.approx(float(left[answer]), rel=1e-3)
 
 

@@ -12,7 +12,7 @@ from alo.checkpoints.loading import load_model
 from alo.errors import UserError
 from alo.features.trunks import TEXT_TRUNK, fetch_trunk
 from alo.inference.text import ask_text
-from alo.models import Shape, build_model
+from alo.models import DataSpec, build_model
 from tests.small_runs import column, small, train
 
 PAIRS = [("Room 4 is blue.", "Which room?"), ("Room 5 is red. It is cold.", "Which room is red?")]
@@ -57,7 +57,7 @@ def test_the_papers_reader_trains_whole_and_loads_again(encoder, kind, tmp_path)
 @pytest.mark.parametrize("kind", ["roberta", "xlm-roberta", "distilbert"])
 @torch.no_grad()
 def test_other_encoders_split_into_frozen_and_adapted_layers(encoder, kind):
-    model = build_model(small("text", trunk=encoder(kind), adapted_layers=1), Shape())
+    model = build_model(small("text", trunk=encoder(kind), adapted_layers=1), DataSpec())
     batch = model.batch(model.windows(PAIRS))
     batch["types"].zero_()
 
@@ -69,7 +69,7 @@ def test_other_encoders_split_into_frozen_and_adapted_layers(encoder, kind):
 
 def test_an_encoder_that_cannot_be_split_says_what_to_do(encoder):
     with pytest.raises(UserError, match="--adapted-layers 0"):
-        build_model(small("text", trunk=encoder("electra")), Shape())
+        build_model(small("text", trunk=encoder("electra")), DataSpec())
 
 
 @pytest.mark.parametrize("backbone", ["butd", "smrl"])

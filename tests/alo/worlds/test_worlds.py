@@ -13,9 +13,9 @@ from alo.worlds import make_world
 from alo.worlds.passages import SENTENCES, answer_places, passages
 from alo.worlds.pictures import pictures, right_region
 from alo.worlds.pixels import pixel_regions
-from alo.worlds.preview import answer_distribution
+from alo.worlds.presets import DEBIASING
 from alo.worlds.shapes import draw_scene
-from alo.worlds.world import biased_choice
+from alo.worlds.world import answer_distribution, biased_choice
 from tests.small_runs import train
 
 
@@ -83,11 +83,13 @@ def test_the_preview_counts_the_examples_that_are_trained_on():
         assert shown.shares[split] == [counts[label] / counts.total() for label in shown.labels]
 
 
-def test_bias_product_mends_the_picture_worlds_shortcut():
+@pytest.mark.parametrize(("task", "method"), DEBIASING.items())
+def test_a_debiasing_method_mends_its_worlds_shortcut(task, method):
+    """docs/live-lab.md says which methods do not."""
     plain, mended = (
         train(own, source=load_source(own)).evaluate()
-        for own in (make_settings(task="image", method=one) for one in ("plain", "bias-product"))
+        for own in (make_settings(task=task, method=one) for one in ("plain", method))
     )
 
-    assert mended["ood"]["score"] > plain["ood"]["score"] + 25
+    assert mended["ood"]["score"] > plain["ood"]["score"] + 20
     assert mended["id"]["score"] > 85

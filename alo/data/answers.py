@@ -1,0 +1,64 @@
+"""Short answers in the spelling that the VQA benchmark (Antol et al.) compares them in."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from alo.data.question_types import NUMBER_WORDS
+
+_MARKS = ';/[]"{}()=+\\_-><@`,?!'
+_DIGITS = NUMBER_WORDS | {"none": "0"}
+# Ending -> the words that it is restored on. "its", "were", "well" and "shed" are left alone.
+_CONTRACTED = {
+    "n't": "ai are ca could did does do had has have is might must need ought sha should was were "
+    "wo would",
+    "'ve": "could might must not should they we what where who would you",
+    "'d": "he how it someone something there they where who you",
+    "'ll": "how it somebody someone something they what who why you",
+    "'s": "he how somebody someone that there what when where who why",
+    "'re": "there they what why you",
+    "'d've": "he it she somebody someone something there they we who you",
+    "n't've": "could had might should would",
+}
+_CONTRACTIONS = [
+    *(word + ending for ending, words in _CONTRACTED.items() for word in words.split()),
+    *("ma'am", "o'clock", "'twas", "y'all", "y'all'll", "y'all'd've", "'ow's'at"),
+]
+_RESTORED = {
+    word[:place] + word[place + 1 :]: word
+    for word in _CONTRACTIONS
+    for place, character in enumerate(word)
+    if character == "'"
+}
+
+
+@lru_cache(maxsize=65_536)
+def normalise_answer(answer: str) -> str:
+    """Without punctuation, capitals and articles, and with numbers to ten as digits."""
+    answer = trimmed(answer)
+    has_thousands = re.search(r"\d,\d", answer)
+    marks = {
+        ord(mark): "" if has_thousands or f"{mark} " in answer or f" {mark}" in answer else " "
+        for mark in _MARKS
+        if mark in answer
+    }
+    words = re.sub(r"\.(?!\d)", "", answer.translate(marks)).lower().split()
+    kept = (_DIGITS.get(word, word) for word in words if word not in ("a", "an", "the"))
+    return " ".join(_RESTORED.get(word, word) for word in kept)
+
+
+def main_answer(answers: Sequence[str]) -> str:
+    """The normalised answer that most labellers gave."""
+    counts = Counter(map(comparable, answers))
+    return max(counts, key=counts.__getitem__, default="")
+
+
+def trimmed(answer: str) -> str:
+    return answer.replace("\n", " ").replace("\t", " ").strip()
+
+
+def comparable(answer: str) -> str:
+    answer = unicodedata.normalize("NFKC", answer)  # accents and wide letters, however encoded
+    return normalise_answer(answer) or trimmed(answer).lower()  # the letter "A" is an answer

@@ -1,0 +1,1 @@
+"""Does ALO help? A sweep's table, and its statistics."""

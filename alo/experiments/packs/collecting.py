@@ -1,0 +1,129 @@
+"""Check what came home, score it here, and install the twins that are no worse."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from alo.checkpoints.catalog import MANIFEST, install_run, read_manifest
+from alo.checkpoints.loading import load_model
+from alo.errors import UserError
+from alo.experiments.packs.plan import CHECKPOINT, VALIDATION, Job, Plan, validation_sample
+from alo.experiments.packs.results import files_of, read_results
+from alo.experiments.sweep.grid import find_grid, read_grid, sweep_folder
+from alo.experiments.sweep.table import rows_by_cell, table_rows, write_table
+from alo.settings import Settings
+from alo.storage import write_json
+from alo.training.folder import is_finished
+from alo.training.scoring import score_tests
+from alo.training.sources import load_source
+
+# Rounding, and the trunk's half precision, move a score by far less.
+MAX_DISAGREEMENT = 1.0
+
+
+def collect(
+    plan: Plan,
+    zips: Sequence[Path],
+    models: Path,
+    table: Path | None,
+    dry_run: bool,
+    tell: Callable[[str], Any],
+) -> dict[str, Any]:
+    """A verdict for each pair of checkpoints. A sweep's whole twins are added to `table`."""
+    pairs: list[dict[str, Any]] = []
+    swept: dict[str, dict[str, Any]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        places = [Path(scratch, str(number)) for number in range(len(zips))]
+        notes = [read_results(one, place, plan.id) for one, place in zip(zips, places, strict=True)]
+        for twins in plan.twins():
+            place = next((one for one in places if _holds(one, twins)), None)
+            if twins[0].kind == CHECKPOINT:
+                pairs.append(_collect_pair(plan, twins, place, models, dry_run))
+                tell(f"{pairs[-1]['name']}: {pairs[-1]['reason']}")
+            elif place:
+                swept |= _checked_manifests(plan, twins, place)
+    if table and swept and not dry_run:
+        _add_rows(plan, swept, table)
+    return {
+        "pairs": pairs,
+        "sweep_runs": len(swept),
+        "trials": max((note.get("trials", []) for note in notes), key=len),
+    }
+
+
+def _holds(place: Path, twins: Sequence[Job]) -> bool:
+    return all((place / job.name / name).is_file() for job in twins for name in files_of(job))
+
+
+def _collect_pair(
+    plan: Plan, twins: Sequence[Job], place: Path | None, models: Path, dry_run: bool
+) -> dict[str, Any]:
+    names = sorted(job.name for job in twins)
+    verdict = {"name": names[0], "task": twins[0].settings.task, "installed": False}
+    if place is None:
+        return verdict | {"reason": "it has not come back"}
+    settings = twins[0].settings
+    try:
+        manifests = _checked_manifests(plan, twins, place)
+        for name, manifest in manifests.items():
+            _score_here(place / name, manifest, settings)
+        new = fmean(manifest[VALIDATION]["score"] for manifest in manifests.values())
+        present = [models / name for name in names if is_finished(models / name)]
+        old = fmean(_validate(one, settings)["score"] for one in present) if present else None
+    except UserError as error:
+        return verdict | {"reason": f"refused. {error}"}
+    verdict |= {"validation": new, "shipped": old}
+    scores = f"{new:.1f} on validation data" + ("" if old is None else f", against {old:.1f}")
+    if old is not None and new < old:
+        return verdict | {"reason": f"left out, with {scores}"}
+    for name in () if dry_run else names:
+        write_json(place / name / MANIFEST, manifests[name])
+        install_run(place / name, models)
+    done = "would be installed" if dry_run else "installed"
+    return verdict | {"installed": not dry_run, "reason": f"{done}, with {scores}"}
+
+
+def _checked_manifests(plan: Plan, twins: Sequence[Job], place: Path) -> dict[str, dict[str, Any]]:
+    manifests = {job.name: read_manifest(place / job.name) for job in twins}
+    made = {(m.get("hardware"), m["device"], m["settings"].get("rate")) for m in manifests.values()}
+    if len(made) > 1:
+        raise UserError(f"{twins[0].name} and its twin come from two devices, or have two rates.")
+    for job in twins:
+        own = Settings.from_dict(manifests[job.name]["settings"]).but(device=job.settings.device)
+        rates = [one.settings.rate for one in plan.trials(job) or [job]]
+        if own not in [job.settings.but(rate=rate) for rate in rates]:
+            raise UserError(f"{job.name} was not trained with the settings that were packed.")
+    return manifests
+
+
+def _score_here(folder: Path, manifest: dict[str, Any], settings: Settings) -> None:
+    """Puts this machine's validation score in the manifest, in place of the other's."""
+    if manifest["data"]["hash"] != load_source(settings).digest:
+        raise UserError(f"{folder.name} was trained on other data than this machine has.")
+    there, here = manifest["metrics"].pop(VALIDATION, None), _validate(folder, settings)
+    if there is None or abs(there["score"] - here["score"]) > MAX_DISAGREEMENT:
+        raise UserError(f"{folder.name} scores {here['score']:.1f} here, unlike where it trained.")
+    manifest[VALIDATION] = {key: here[key] for key in ("name", "count", "score")}
+
+
+def _validate(folder: Path, settings: Settings) -> dict[str, Any]:
+    model = load_model(folder)
+    if settings.task == "image" and model.settings.trunk != settings.trunk:
+        # Only the validation photos need this model's kind of regions.
+        files = {"data": settings.validation_data, "test": settings.validation_data, "limit": 1}
+        unused = {"test_ood": (), "transfer": (), "annotations": ()}
+        own = files | unused if settings.validation_data else {}
+        settings = settings.but(trunk=model.settings.trunk, presence=0, **own)
+    held = validation_sample(load_source(settings), settings.task)
+    return score_tests(model, {VALIDATION: held})[VALIDATION]
+
+
+def _add_rows(plan: Plan, manifests: dict[str, dict[str, Any]], table: Path) -> None:
+    cells = read_grid(find_grid(plan.sweep), plan.data_folder)
+    rows = rows_by_cell(table, cells)
+    for cell in cells:
+        if not cell.rule and (manifest := manifests.get(sweep_folder(cell.settings))):
+            rows[cell] = list(table_rows(cell, manifest))
+    write_table(table, (row for cell in cells for row in rows.get(cell, ())))

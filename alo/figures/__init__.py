@@ -1,1 +1,0 @@
-"""Figures for slides and papers, drawn with matplotlib."""

@@ -1,0 +1,80 @@
+"""One question put to several models, with all that is needed to draw or save the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from alo import naming
+from alo.tasks import task_of
+
+FORMAT_VERSION = 1
+_RECORDED = ("name", "backbone", "method", "alo", "train_split", "device", "metrics")
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    manifest: Mapping[str, Any]
+    result: Mapping[str, Any]  # shaped as `alo ask` prints it
+    grid: np.ndarray | None = None  # the region of each cell of a photo, where that is known
+
+
+@dataclass(frozen=True)
+class Comparison:
+    subject: str | Image.Image  # the passage or the photo
+    question: str
+    columns: Sequence[Column]
+    expected: str = ""  # the right answer, where it is known
+    credit: str = ""
+    full_size: tuple[int, int] | None = None  # of the photo, if `subject` is a smaller copy
+
+    @property
+    def has_regions(self) -> bool:
+        return any(column.result.get("regions") for column in self.columns)
+
+    def record(self) -> dict[str, Any]:
+        """A JSON value. Boxes are in pixels of the upright photo at its full size."""
+        columns: list[dict[str, Any]] = [
+            {"title": one.title, "model": {key: one.manifest.get(key) for key in _RECORDED}}
+            | dict(one.result)
+            for one in self.columns
+        ]
+        if isinstance(self.subject, str):
+            about: dict[str, Any] = {"task": "text", "passage": self.subject}
+        else:
+            size = width, height = self.full_size or self.subject.size
+            photo = {"width": width, "height": height, "credit": self.credit}
+            about = {"task": "image", "photo": photo}
+            scale = np.tile(np.divide(size, self.subject.size), 2)
+            for column in columns:
+                column.setdefault("regions", [])
+                for key in column.keys() & {"regions", "other_regions"}:
+                    column[key] = [
+                        region | {"box": (scale * region["box"]).round().astype(int).tolist()}
+                        for region in column[key]
+                    ]
+        question = {"question": self.question, "columns": columns}
+        return {"format_version": FORMAT_VERSION} | about | question
+
+
+def compare(
+    models: Sequence[Any],
+    subject: str | Image.Image,
+    question: str,
+    titles: Sequence[str] = (),
+    **details: Any,
+) -> Comparison:
+    """Ask every model. An empty title is made from the manifest; `details` go to `Comparison`."""
+    found = task_of(subject).ask(models, subject, question)
+    return Comparison(subject, question, make_columns(models, titles, found), **details)
+
+
+def make_columns(models: Sequence[Any], titles: Sequence[str], found: Sequence) -> list[Column]:
+    """`found` has each model's result and grid."""
+    return [
+        Column(title or naming.pair_name(model.manifest), model.manifest, *own)
+        for model, title, own in zip(models, titles or [""] * len(models), found, strict=True)
+    ]

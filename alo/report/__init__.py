@@ -1,0 +1,1 @@
+"""Numbers made into sentences, tables and figures."""

@@ -1,0 +1,1 @@
+"""A sweep in words, tables and charts, with the paper's numbers beside it."""

@@ -1,0 +1,1 @@
+"""A live experiment's curves, verdict and download."""

@@ -1,0 +1,118 @@
+"""The geometry of attention drawn on a photo, shared by the page and the exported figure.
+
+As in the paper's Fig. 5, a veil covers the photo and thins where the model looks.
+Every coordinate is a share of the photo's width or height.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+VEIL_COLOUR = "#0B1018"
+VEIL = 0.68  # its opacity outside the three regions
+_THICKEST_IN_A_REGION = 0.5
+_TAG_WIDTH, _NAMED_TAG_WIDTH, _TAG_HEIGHT = 0.25, 0.5, 0.12  # about, as shares of a small photo
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Outline:
+    rank: int
+    weight: float
+    loops: list[list[Point]]  # the outline runs clockwise, and its holes anticlockwise
+    anchor: Point  # for the label
+    veil: float
+    name: str = ""
+
+
+def heaviest(results: Sequence[Mapping[str, Any]]) -> float:
+    """The weight that is drawn clear, so that columns side by side share one scale."""
+    return max(
+        (one["weight"] for result in results for one in result.get("regions", ())), default=1
+    )
+
+
+def region_shapes(
+    regions: Sequence[Mapping[str, Any]],
+    grid: np.ndarray | None,
+    size: tuple[int, int],
+    clear_at: float,
+) -> list[Outline]:
+    """Each region's true outline if `grid` has it, or else its box, which is in pixels."""
+    shapes = []
+    for rank, region in enumerate(regions, 1):
+        mask = None if grid is None else grid == region.get("index", -1)
+        if mask is not None and mask.any():
+            loops, anchor = outline(mask), _innermost(mask)
+        else:
+            x1, y1, x2, y2 = np.divide(region["box"], size * 2).tolist()
+            loops = [[(x1, y1), (x2, y1), (x2, y2), (x1, y2)]]
+            # A detector's box may be small, and a tag in its middle would hide the thing.
+            anchor = (
+                (x1 + x2) / 2,
+                max(y1, _TAG_HEIGHT / 2) if "name" in region else (y1 + y2) / 2,
+            )
+        veil = _THICKEST_IN_A_REGION * (1 - region["weight"] / (clear_at or 1))
+        shapes.append(Outline(rank, region["weight"], loops, anchor, veil, region.get("name", "")))
+    return shapes
+
+
+def place_tags(shapes: Sequence[Outline]) -> list[Point]:
+    return tag_places([one.anchor for one in shapes], any(one.name for one in shapes))
+
+
+def tag_places(anchors: Sequence[Point], named: bool = False) -> list[Point]:
+    """A tag that an earlier one would cover moves to the nearest free line.
+
+    A named one sits on its box's top edge, so it moves down, into the box, if it can.
+    """
+    width = _NAMED_TAG_WIDTH if named else _TAG_WIDTH
+    placed: list[Point] = []
+    for x, y in anchors:
+        taken = [other_y for other_x, other_y in placed if abs(other_x - x) < width]
+        lines = [y, *(other + side * _TAG_HEIGHT for other in taken for side in (1, -1))]
+        free = [
+            (named and line < y, abs(line - y), line)
+            for line in lines
+            if 0 < line < 1 and all(abs(line - other) > 0.99 * _TAG_HEIGHT for other in taken)
+        ]
+        placed.append((x, min(free)[-1] if free else y))
+    return placed
+
+
+def outline(mask: np.ndarray) -> list[list[Point]]:
+    """The corners of every closed border of a set of cells."""
+    edges: set[tuple[tuple[int, int], tuple[int, int]]] = set()
+    for y, x in np.argwhere(mask).tolist():
+        corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)]
+        edges.update(zip(corners, corners[1:] + corners[:1], strict=True))
+    onward: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for start, end in sorted(edges):
+        if (end, start) not in edges:  # an edge between two cells runs both ways
+            onward.setdefault(start, []).append(end)
+    rows, columns = mask.shape
+    loops = []
+    for first in onward:
+        while onward[first]:
+            path = [first]
+            while (point := onward[path[-1]].pop()) != first:
+                path.append(point)
+            trios = zip(path[-1:] + path[:-1], path, path[1:] + path[:1], strict=True)
+            turns = [
+                at for before, at, after in trios if before[0] != after[0] and before[1] != after[1]
+            ]
+            loops.append([(x / columns, y / rows) for x, y in turns])
+    return loops
+
+
+def _innermost(mask: np.ndarray) -> Point:
+    """The centre of the cell farthest from the border; of equals, the one nearest the middle."""
+    inside = np.argwhere(mask)
+    outside = np.argwhere(~np.pad(mask, 1)) - 1
+    depth = np.linalg.norm(inside[:, None] - outside, axis=2).min(axis=1)
+    off_centre = np.linalg.norm(inside - inside.mean(axis=0), axis=1)
+    row, column = inside[np.argmax(depth - 0.01 * off_centre)].tolist()
+    return (column + 0.5) / mask.shape[1], (row + 0.5) / mask.shape[0]

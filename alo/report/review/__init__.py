@@ -1,0 +1,1 @@
+"""A review's summary, exports and heat map."""

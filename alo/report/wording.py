@@ -1,0 +1,97 @@
+"""Plain names for the table's codes, and how numbers are written in sentences."""
+
+from collections.abc import Callable, Sequence
+
+from alo.experiments.evidence.results import AGAINST_PRIOR, Series
+from alo.experiments.evidence.statistics import Estimate, Tally
+from alo.naming import BACKBONES, METHODS, OPTIMISERS, ROLES, TRAIN_SPLITS, name, split_name
+from alo.tasks import TASKS
+
+
+def split_with_role(series: Series) -> str:
+    """`later sentences (OOD)`."""
+    if series.role is None or series.test_split in ROLES:
+        return split_name(series.test_split)
+    return f"{split_name(series.test_split)} ({ROLES[series.role]})"
+
+
+def trained_on(series: Series, before: str = "") -> str:
+    """`trained on sentence 1`, after `before`. Nothing, for a table with no training sets."""
+    split = name(TRAIN_SPLITS, series.setup.train_split)
+    return f"{before}trained on {split}" if split else ""
+
+
+def optimiser_name(series: Series) -> str:
+    setup = series.setup
+    clipping = f"clipped at {setup.clip:g}" if setup.clip else "no clipping"
+    return ", ".join(filter(None, [name(OPTIMISERS, setup.optimiser), clipping]))
+
+
+def model_name(series: Series) -> str:
+    """`Learned-Mixin` or `BUTD RUBi`."""
+    setup = series.setup
+    method = name(METHODS, setup.method)
+    if not TASKS[setup.task].has_backbone or setup.method == AGAINST_PRIOR:
+        return method
+    return f"{name(BACKBONES, setup.backbone)} {method}".strip()
+
+
+def namer(shown: Sequence[Series]) -> Callable[[Series], str]:
+    """Name models by as many of their settings as it takes to tell those in `shown` apart."""
+    details: list[Callable[[Series], str]] = [
+        lambda series: name(BACKBONES, series.setup.backbone),
+        optimiser_name,
+        lambda series: f"lag {series.lag or 1}",
+        lambda series: series.study,
+    ]
+    alike: dict[tuple[str, str], list[Series]] = {}
+    for series in shown:
+        alike.setdefault((series.setup.task, model_name(series)), []).append(series)
+    needed = {
+        key: [detail for detail in details if len({detail(one) for one in group}) > 1]
+        for key, group in alike.items()
+    }
+
+    def full_name(series: Series) -> str:
+        model = model_name(series)
+        return ", ".join([model, *(detail(series) for detail in needed[series.setup.task, model])])
+
+    return full_name
+
+
+def signed(value: float, decimals: int = 2) -> str:
+    """`+0.25`, `−0.25` or `0.00`."""
+    text = f"{value:+.{decimals}f}"
+    return text[1:] if float(text) == 0 else text.replace("-", "−")
+
+
+def with_interval(effect: Estimate) -> str:
+    """`+0.25 (−0.10 to +0.60)`."""
+    if effect.interval is None:
+        return f"{signed(effect.mean)} (one seed)"
+    return f"{signed(effect.mean)} ({signed(effect.interval[0])} to {signed(effect.interval[1])})"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def against_chance(counts: Tally) -> str:
+    """A clause that sets the rows that exclude zero against those that would by chance."""
+    found = counts.above + counts.below
+    clause = f"{found} of {counted(counts.tested, 'interval')} exclude{'s' * (found == 1)} zero"
+    if found:
+        clause += f" ({counts.above} above, {counts.below} below)"
+    clause += f", where chance alone would give {counts.by_chance:.1f}"
+    if found:
+        kept = counts.corrected_above + counts.corrected_below
+        clause += f", and {kept or 'none'} survive{'s' * (kept <= 1)} Holm’s correction"
+    return clause

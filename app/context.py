@@ -1,0 +1,159 @@
+"""What the tabs share. `page.py` says how a tab uses it."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from PIL import Image
+
+from alo.data.photos import open_photo
+from alo.errors import UserError
+from alo.tasks import task_of
+
+from . import models, photo_store
+from .columns import Columns, again
+from .messages import friendly, tell
+from .sharing import Links, Setting
+
+TABS = {
+    "lesson": "Lesson",
+    "passages": "Passages",
+    "photos": "Photos",
+    "train": "Train",
+    "datasets": "Data sets",
+    "evidence": "Evidence",
+}
+FIRST_TAB = "passages"
+
+
+@dataclass(frozen=True)
+class Case:
+    """Something to open in a comparison tab: a passage or a photo, with its question."""
+
+    question: str
+    passage: str | None = None
+    photo: str | Path | Image.Image | None = None  # an example's key, a file, or an RGB picture
+    models: tuple[str, str] | None = None  # shipped names or own labels; None keeps the picks
+
+    @classmethod
+    def about(cls, subject: str | Image.Image, question: str, models: tuple[str, str]) -> "Case":
+        given: dict[str, Any] = {task_of(subject).subject: subject}
+        return cls(question, models=models, **given)
+
+
+class PageContext:
+    """Give `passages.inputs` or `photos.inputs` to a callback, and `.read(*values)` loads them.
+
+    Set `own_models` to `models.with_models(old, new)`, and the pickers offer those.
+    """
+
+    passages: Columns
+    photos: Columns
+
+    def __init__(self, page: gr.Blocks) -> None:
+        self.page = page
+        self.own_models = gr.State({})
+        # Changes once for each visit, when the settings of a link are in place.
+        self.loaded = gr.State("")
+        self.links = Links()
+        self._case = gr.State(None)
+        self._filling = ""
+        with gr.Tabs(selected=FIRST_TAB, overflow_behavior="wrap", elem_id="tabs") as self.tabs:
+            self.tab = {
+                key: gr.Tab(label, id=key, elem_id=f"tab-{key}", elem_classes="main-tab")
+                for key, label in TABS.items()
+            }
+
+    def fill(self, tab: str, build: Callable[["PageContext"], Any]) -> None:
+        """Add whatever `build` makes to the end of a tab."""
+        self._filling = tab
+        with self.tabs, self.tab[tab]:
+            build(self)
+
+    def share(self, key: str, component: Any, allowed: Collection[Any] | None = None) -> None:
+        """Carry a component's value in links. `allowed` is for choices that change, or a State.
+
+        Keys are public: links in old slides have to go on working.
+        """
+        self.links.register(key, Setting(self._filling, component, allowed))
+
+    def open_case(
+        self, trigger: Callable[..., Any], make_case: Callable[..., Case | None], inputs: Any = None
+    ) -> None:
+        """On `trigger` (such as `button.click`), compare the case that `make_case(*inputs)` gives.
+
+        `make_case` is an ordinary callback: it may take event data and raise `UserError`.
+        If it returns None, nothing opens.
+        """
+        outputs = [self.tabs, self._case]
+        for columns in (self.passages, self.photos):
+            outputs += [columns.subject, columns.question, columns.request, *columns.picker.outputs]
+        made = trigger(friendly(make_case), inputs, self._case)
+        made.success(friendly(self._open), [self._case, self.own_models], outputs).success(
+            None, js="() => window.aloLab.showComparison()"
+        )
+
+    def _open(self, case: Case | None, own: models.OwnModels) -> dict[Any, Any]:
+        updates: dict[Any, Any] = {self._case: None}
+        if case is None:
+            return updates
+        tab = "passages" if case.photo is None else "photos"
+        columns = self.passages if case.photo is None else self.photos
+        if case.models:
+            picker = columns.picker
+            choices = picker.choices(own)
+            if not set(case.models) <= {name for _, name in choices}:
+                raise UserError("Those models are no longer on this page. Train or add them again.")
+            updates |= picker.show(*case.models)
+            for dropdown, name in zip((picker.left, picker.right), case.models, strict=True):
+                updates[dropdown] = gr.update(choices=choices, value=name)
+        return updates | {
+            self.tabs: gr.update(selected=tab),
+            columns.subject: case.passage if case.photo is None else _photo_key(case.photo),
+            columns.question: case.question,
+            columns.request: again(),
+        }
+
+    def connect_links(self, copy: gr.Button) -> None:
+        """Wire "Copy link" and the opening of links, once every tab has shared its settings."""
+        open_tab, query = gr.Textbox(visible=False), gr.Textbox(visible=False)
+        copy.click(
+            friendly(self._write_link),
+            [open_tab, *self.links.components],
+            query,
+            js="(_, ...values) => [window.aloLab.openTab(), ...values]",
+            queue=False,
+        ).success(None, query, js="(query) => window.aloLab.copyLink(query)")
+        requests = [self.passages.request, self.photos.request]
+        outputs = [self.tabs, self.loaded, *requests, *self.links.components]
+        self.page.load(self._read_link, None, outputs, concurrency_limit=8)
+
+    def _write_link(self, tab: str, *values: Any) -> str:
+        query, left_out = self.links.write(tab if tab in TABS else FIRST_TAB, values)
+        if left_out:
+            tell("A link cannot carry your own photos, files or models, so it leaves them out.")
+        return query
+
+    def _read_link(self, request: gr.Request) -> dict[Any, Any]:
+        query = dict(request.query_params)
+        try:
+            updates, refused = self.links.read(query)
+        except UserError as error:
+            tell(str(error))
+            query, updates, refused = {}, {}, []
+        if refused:
+            tell(f"This page does not offer the link’s {', '.join(refused)}, so it kept its own.")
+        tab = query["tab"] if query.get("tab") in TABS else FIRST_TAB
+        if tab != FIRST_TAB:
+            updates[self.tabs] = gr.update(selected=tab)
+        if columns := {"passages": self.passages, "photos": self.photos}.get(tab):
+            updates[columns.request] = again()
+        return updates | {self.loaded: again()}
+
+
+def _photo_key(photo: str | Path | Image.Image) -> str:
+    if isinstance(photo, str):
+        return photo
+    return photo_store.keep(open_photo(photo) if isinstance(photo, Path) else photo)

@@ -1,0 +1,27 @@
+import pytest
+
+from alo.cli import main
+from alo.cli.hosting import site
+
+FILES = {"index.html": b"lesson", "evidence.html": b"runs", "README.md": b"header"}
+
+
+def test_an_export_replaces_an_earlier_one_but_nobodys_own_files(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(site, "make_site", lambda *_: FILES)
+    (tmp_path / "README.md").write_text("my course")
+
+    assert main(["site", "--out", str(tmp_path)]) == 2
+    assert "has its own README.md" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["my course"]
+
+    for _ in range(2):
+        assert main(["site", "--out", str(tmp_path / "site")]) == 0
+    assert {path.name: path.read_bytes() for path in (tmp_path / "site").iterdir()} == FILES
+
+
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", "lab.example", "http://a/?tab=x", "http://["]
+)
+def test_the_apps_address_must_be_a_bare_web_address(url, tmp_path, capsys):
+    assert main(["site", "--out", str(tmp_path), "--app", url]) == 2
+    assert "bare address" in capsys.readouterr().err

@@ -1,0 +1,260 @@
+"""Pack, run and collect, on the CPU at a tiny size, with the machine lost in the middle."""
+
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+
+from alo.checkpoints.catalog import read_manifest
+from alo.checkpoints.loading import load_model
+from alo.cli import main
+from alo.experiments.packs import collecting
+from alo.experiments.packs.plan import read_plan
+from alo.experiments.packs.running import _keep_to_one_device
+from alo.features.trunks import trunk_fingerprint
+from tests.alo.experiments.packs.borrowed_machine import make_machine
+from tests.tiny_trunks import DETECTOR, WORDS, save_tiny_data
+
+PART_MIB = 0.25
+RECIPES = f"""
+data_folder = "data"
+
+[recipes.text]
+preset = "text"
+trunk = "{WORDS}"
+data = "passages.json"
+test = "passages-test.json"
+keep_best = true
+validation = 0.25
+adapted_layers = 1
+lora_rank = 2
+batch = 4
+epochs = 4
+
+[recipes.image]
+preset = "image"
+trunk = "{DETECTOR}"
+question_trunk = "{WORDS}"
+data = "train.jsonl"
+validation_data = "id.jsonl"
+test = "ood.jsonl"
+method = "bias-product"
+presence = 190
+width = 8
+classifier_width = 8
+batch = 8
+steps = 6
+"""
+GRID = f"""{RECIPES}
+[[runs]]
+vary.recipe = ["text", "image"]
+vary.arm = ["baseline", "alo"]
+"""
+SWEEP = f"""{RECIPES}
+[[runs]]
+recipe = "image"
+seed = 2
+vary.arm = ["baseline", "alo", "shuffled-gamma"]
+"""
+TEXT, IMAGE = "text-plain-all", "image-butd-bias-product-natural"
+
+
+def names_in(folder):
+    listed = (zipfile.ZipFile(path).namelist() for path in folder.glob("results-*.zip"))
+    return {name.partition("/")[0] for names in listed for name in names if "/" in name}
+
+
+@pytest.fixture(scope="module")
+def trip(tmp_path_factory, tiny_trunks):
+    """What each step there showed. The working folder stays at home for the tests."""
+    home, away = (tmp_path_factory.mktemp(name) for name in ("home", "away"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(home)
+        patch.setenv("ALO_TRUNKS", str(tiny_trunks))
+        save_tiny_data(home / "data")
+        (home / "grid.toml").write_text(GRID)
+        (home / "sweep.toml").write_text(SWEEP)
+        packing = ["--grid", "grid.toml", "--sweep", "sweep.toml", "--part-size", str(PART_MIB)]
+        assert main(["pack", *packing]) == 0
+        parts = sorted((home / "runs" / "pack").glob("part-*.zip"))
+        python, environment = make_machine(away)
+        there = {"cwd": away, "env": environment, "text": True}
+        command = [python, "part-01.zip", "--workers", "1", "--json"]
+
+        needed = json.loads(zipfile.ZipFile(parts[0]).read("contents.json"))["last_part"]["text"]
+        for part in parts[:needed]:
+            shutil.copy(part, away)
+        with subprocess.Popen(command, start_new_session=True, **there) as first:
+            while not list(away.glob(f"work-*/runs/{TEXT}-alo/resume.safetensors")):
+                assert first.poll() is None
+                time.sleep(0.005)
+            os.killpg(first.pid, signal.SIGKILL)
+        after_the_kill = names_in(away / "results")
+        for part in parts[needed:]:
+            shutil.copy(part, away)
+        last = subprocess.run(command, stdout=subprocess.PIPE, check=True, **there)
+        shutil.copytree(away / "results", home / "results")
+
+        def imports(name):
+            check = [python, "-c", f"import {name}"]
+            return subprocess.run(check, capture_output=True, **there).returncode == 0
+
+        yield SimpleNamespace(
+            home=home,
+            parts=parts,
+            imports=imports,
+            work=next(away.glob("work-*")),
+            after_the_kill=after_the_kill,
+            result=json.loads(last.stdout),
+        )
+
+
+@pytest.fixture
+def collect(trip, tmp_path, capsys):
+    def run(*more, results="results/results-1.zip"):
+        capsys.readouterr()
+        places = ["--install", str(tmp_path / "models"), "--table", str(tmp_path / "table.csv")]
+        status = main(["collect", str(results), *places, "--json", *more])
+        out, error = capsys.readouterr()
+        if status:
+            return error
+        result = json.loads(out)
+        return result | {"pairs": {pair["name"]: pair for pair in result["pairs"]}}
+
+    return run
+
+
+def changed(trip, tmp_path, member, change):
+    """The results, with one file changed, or left out if `change` gives None."""
+    path = tmp_path / "changed.zip"
+    with (
+        zipfile.ZipFile(trip.home / "results/results-1.zip") as old,
+        zipfile.ZipFile(path, "w") as new,
+    ):
+        for name in old.namelist():
+            if (
+                content := change(old.read(name)) if name == member else old.read(name)
+            ) is not None:
+                new.writestr(name, content)
+    return path
+
+
+def edit(**values):
+    def change(content):
+        manifest = json.loads(content)
+        for key, value in values.items():
+            manifest[key] = manifest[key] | value if isinstance(value, dict) else value
+        return json.dumps(manifest)
+
+    return change
+
+
+def test_the_machine_lacks_what_a_cluster_lacks(trip):
+    absent = ("alo", "gradio", "captum", "sentencex", "pillow_heif", "cachetools")
+    assert [name for name in (*absent, "numpy") if trip.imports(name)] == ["numpy"]
+
+
+def test_parts_keep_to_their_size(trip):
+    assert len(trip.parts) > 1
+    assert max(part.stat().st_size for part in trip.parts) <= PART_MIB * 2**20
+
+
+def test_half_a_pair_never_goes_home_and_the_rest_follows_a_kill(trip):
+    assert trip.after_the_kill in (set(), {TEXT, f"{TEXT}-alo"})
+    assert (trip.result["finished"], trip.result["left"]) == (7, 0)
+    assert len(names_in(trip.home / "results")) == 7
+
+
+def test_both_twins_get_the_rate_that_validation_chose(trip):
+    trials = trip.result["trials"]
+    best = max(trials, key=lambda trial: trial["score"])
+
+    assert len({trial["rate"] for trial in trials}) == 3
+    for name in (TEXT, f"{TEXT}-alo"):
+        assert read_manifest(trip.work / "runs" / name)["settings"]["rate"] == best["rate"]
+    for trial in trials:
+        manifest = read_manifest(trip.work / "runs" / trial["name"])
+        assert (manifest["alo"], list(manifest["metrics"])) == (False, ["validation"])
+
+
+def test_what_is_collected_opens_on_the_real_trunks(collect, tmp_path):
+    result = collect()
+
+    assert all(pair["installed"] for pair in result["pairs"].values())
+    assert "alo lesson --measure data" in result["measure_again"]
+    for name, trunk in ((TEXT, WORDS), (f"{IMAGE}-alo", DETECTOR)):
+        manifest = load_model(tmp_path / "models" / name).manifest
+        assert manifest["trunk_fingerprints"][trunk] == trunk_fingerprint(trunk)
+        assert manifest["validation"]["count"] > 0
+        assert "validation" not in manifest["metrics"]
+    with (tmp_path / "table.csv").open() as table:
+        assert {row["arm"] for row in csv.DictReader(table)} == {
+            "baseline",
+            "alo",
+            "shuffled-gamma",
+        }
+
+
+def test_a_dry_run_changes_nothing(collect, tmp_path):
+    assert "would be installed" in collect("--dry-run")["pairs"][TEXT]["reason"]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("lead", "installed"), [(0, True), (0.1, False)])
+def test_a_pair_replaces_only_one_that_is_no_better(collect, monkeypatch, lead, installed):
+    collect()
+    validate = collecting._validate
+
+    def with_lead(folder, settings):
+        scored = validate(folder, settings)
+        return scored | {"score": scored["score"] + lead * (folder.parent.name == "models")}
+
+    monkeypatch.setattr(collecting, "_validate", with_lead)
+
+    assert collect()["pairs"][TEXT]["installed"] is installed
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "reason"),
+    [
+        ("manifest.json", lambda _: None, "not come back"),
+        ("weights.safetensors", lambda content: content[:-9], "cut short"),
+        ("manifest.json", edit(hardware="another"), "two devices"),
+        ("manifest.json", edit(settings={"seed": 9}), "settings that were packed"),
+        ("manifest.json", edit(data={"hash": "0"}), "other data"),
+        ("manifest.json", edit(metrics={"validation": {"score": 101, "count": 1}}), "unlike"),
+    ],
+)
+def test_a_faulty_twin_keeps_out_its_pair_and_no_other(
+    trip, collect, tmp_path, file, change, reason
+):
+    pairs = collect(results=changed(trip, tmp_path, f"{TEXT}-alo/{file}", change))["pairs"]
+
+    assert reason in pairs[TEXT]["reason"]
+    assert {path.name for path in (tmp_path / "models").iterdir()} == {IMAGE, f"{IMAGE}-alo"}
+
+
+def test_results_of_another_pack_or_no_results_are_refused(trip, collect, tmp_path):
+    other = changed(trip, tmp_path, "results.json", edit(pack="other"))
+
+    assert "another pack" in collect(results=other)
+    assert "not written by `alo run`" in collect(results=trip.parts[0])
+    assert "not a zip" in collect(results="grid.toml")
+
+
+def test_on_other_hardware_a_lone_twin_starts_again(trip, tmp_path):
+    runs = shutil.copytree(trip.work / "runs", tmp_path / "runs")
+    shutil.rmtree(runs / f"{TEXT}-alo")
+    plan, record = read_plan(trip.work), tmp_path / "hardware.txt"
+
+    for hardware, kept in (("one GPU", True), ("one GPU", True), ("another", False)):
+        _keep_to_one_device(plan, runs, record, hardware)
+        assert (runs / TEXT).exists() is kept
+        assert (runs / IMAGE).exists()
