@@ -238,9 +238,11 @@ def flag(name: str) -> str:
 def _checked_options(settings: Settings) -> tuple[tuple[str, Option], ...]:
     """Every option of the rule and the method, at its default unless it was given."""
     known = default_options(settings.task, settings.method, settings.arm)
-    if not isinstance(settings.options, dict | tuple):
-        raise UserError(f"options must hold names and their values, not {settings.options!r}.")
-    for written, value in dict(settings.options).items():
+    try:
+        given = {str(name): value for name, value in dict(settings.options).items()}
+    except (TypeError, ValueError):
+        raise UserError(f"options must hold names and values, not {settings.options!r}.") from None
+    for written, value in given.items():
         name = next((k for k in known if k.lower() == written.lower().replace("-", "_")), None)
         if name is None:
             choices = f"Choose {', '.join(known)}." if known else "They have none."

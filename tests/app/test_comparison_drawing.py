@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from alo.inference.comparison import Column, Comparison
+from alo.report.overlay import tag_places
 from app import models
 from app.drawing import comparison as drawing
-from app.drawing.photo import tag_places
 from app.picker import nearest_baseline
 
 ANSWERS = {"answers": [{"text": "<b>red</b>", "probability": 0.5}]}

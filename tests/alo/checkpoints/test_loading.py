@@ -100,7 +100,7 @@ def test_weights_that_are_not_numbers_are_refused(copy, image_run):
         ({"format_version": "1"}, "is damaged"),
         ({"task": "text"}, "is damaged"),
         ({"settings": None}, "'settings' is missing"),
-        ({"metrics": {"id": {"score": "high"}}}, "held-out score is wrong"),
+        ({"metrics": {"id": {"count": 1, "score": "high"}}}, "'metrics.id.score' is missing or"),
         ({"shape": {"answers": []}}, "is damaged"),
         ({"shape": {"vocabulary": [1, 2]}}, "is damaged"),
         ({"settings": {"width": 32}}, "do not fit"),

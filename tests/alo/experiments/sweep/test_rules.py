@@ -1,10 +1,9 @@
-from types import SimpleNamespace
-
+from alo.data.examples import ImageExample
 from alo.experiments.sweep.rules import against_prior
 
 
 def asked(kind, *answers):
-    return [SimpleNamespace(id=kind, question_type=kind, answers=(one,)) for one in answers]
+    return [ImageExample(kind, "", "", (one,), kind) for one in answers]
 
 
 def test_the_rule_gives_the_runner_up_of_each_question_type():
