@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from alo import tasks
-from alo.arms import arm_label
-from alo.registry import RULES
+from alo.arms import BASELINE, TWINS, arm_label
+from alo.registry import ADDED_METHODS, RULES
 
 # Each mapping is also the order in which rows are shown. Unknown codes follow, as typed.
 TASKS = {name: task.label for name, task in tasks.TASKS.items()}
@@ -53,7 +53,8 @@ ANSWER_TYPES = {"": "all", "yes/no": "yes/no", "number": "number", "other": "oth
 
 
 def name(names: dict[str, str], code: str) -> str:
-    return names.get(code, code)
+    added = (one.label for one in ADDED_METHODS.values() if one.name == code and names is METHODS)
+    return names.get(code) or next(added, code)
 
 
 def rank(names: dict[str, str], code: str) -> tuple[int, str]:
@@ -91,8 +92,15 @@ def pair_name(manifest: Manifest) -> str:
     return words or str(manifest.get("name", ""))
 
 
+def arm_of(manifest: Manifest) -> str:
+    """`alo` in a manifest is false for a control too, so it alone cannot tell."""
+    stored = (manifest.get("settings") or {}).get("arm") or manifest.get("arm")
+    return str(stored or TWINS[bool(manifest.get("alo"))])
+
+
 def full_name(manifest: Manifest) -> str:
-    return pair_name(manifest).replace(", trained on", ",") + " + ALO" * bool(manifest.get("alo"))
+    added = f" + {arm_label(arm_of(manifest))}" * (arm_of(manifest) != BASELINE)
+    return pair_name(manifest).replace(", trained on", ",") + added
 
 
 def arm_names() -> dict[str, str]:

@@ -20,6 +20,7 @@ from alo.registry import ADDED_METHODS, METHODS, RULES, Plugin, Registration, me
 __all__ = ["debiasing_method", "load_plugin", "scaling_rule"]
 
 Target = TypeVar("Target", bound=Callable[..., Any])
+NAME = r"[a-z][a-z0-9_-]{0,39}"
 # What a rule is given, if it has a keyword-only parameter of that name with no default.
 _OF_THE_RUN = ("settings", "epoch_steps", "alo_gammas")
 
@@ -106,7 +107,7 @@ def _check_name(name: object) -> None:
     """It becomes part of a folder's name, and a cell of a table."""
     if not isinstance(name, str):
         raise UserError('The decorator needs a name, as in @scaling_rule("my-rule").')
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
+    if not re.fullmatch(NAME, name):
         raise UserError(f"{name!r} cannot be a name. Use up to 40 small letters, digits and -.")
 
 

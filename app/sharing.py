@@ -24,7 +24,8 @@ class Setting:
     def accepts(self, value: Any) -> bool:
         component = self.component
         choices = self.allowed
-        if choices is None and hasattr(component, "choices"):
+        is_open = getattr(component, "allow_custom_value", False)
+        if choices is None and hasattr(component, "choices") and not is_open:
             choices = [choice for _, choice in component.choices]
         if isinstance(component, gr.CheckboxGroup) or getattr(component, "multiselect", False):
             return isinstance(value, list) and all(one in list(choices or ()) for one in value)

@@ -49,7 +49,10 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch, own_registry):
     names = {"loss": torch.ones((), requires_grad=True)}
     for file, language, text in BLOCK.findall(page.read_text("utf-8")):
         if file:
-            Path(file).write_text(text, "utf-8")
+            short = text.replace(
+                "[1, 2, 3, 4, 5]", "[1, 2]\nsteps = 5"
+            )  # a grid that takes minutes
+            Path(file).write_text(short, "utf-8")
         elif language == "sh":
             for line in commands(text):
                 run_line(line)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alo.checkpoints.catalog import install_run, read_manifest
+from alo.checkpoints.catalog import STEPS, install_run, read_manifest
 from alo.cli.progress import interruption, tell
 from alo.errors import UserError
 from alo.settings import Settings
@@ -45,7 +45,7 @@ def register(commands: Any) -> None:
 def _sweep(args: argparse.Namespace) -> dict[str, Any]:
     from alo.experiments.sweep.grid import sweep_folder
     from alo.experiments.sweep.rules import score_against_prior
-    from alo.experiments.sweep.table import rows_by_cell, table_rows, write_table
+    from alo.experiments.sweep.table import rows_by_cell, table_rows, write_sweep
     from alo.training.folder import is_finished
 
     cells, out = _read(args)
@@ -67,20 +67,18 @@ def _sweep(args: argparse.Namespace) -> dict[str, Any]:
     result["finished"] += sum(cell in kept and not cell.rule for cell in chosen)
     if args.dry_run:
         return result
-    rows: list[dict[str, Any]] = []
-    for cell in cells:
-        if cell in kept:
-            rows += kept[cell]
-        elif cell.rule and (cell in chosen or all(map(os.path.exists, cell.settings.data))):
+    rows = dict(kept)
+    for cell in (cell for cell in cells if cell not in kept):
+        run = folder(cell.settings)
+        if cell.rule and (cell in chosen or all(map(os.path.exists, cell.settings.data))):
             command = shlex.join(["python", "-m", "alo", "sweep", args.grid, "--study", cell.study])
             metrics = score_against_prior(cell.settings)
-            rows += table_rows(cell, {"metrics": metrics, "command": command})
-        elif not cell.rule and is_finished(folder(cell.settings)):
-            rows += table_rows(cell, read_manifest(folder(cell.settings)))
+            rows[cell] = list(table_rows(cell, {"metrics": metrics, "command": command}))
+        elif not cell.rule and is_finished(run):
+            rows[cell] = list(table_rows(cell, read_manifest(run), run / STEPS))
     if not args.add and (result["left"] or not rows):  # a part must not replace a whole table
         table = out / "results.csv"
-    write_table(table, rows)
-    return result | {"table": str(table), "rows": len(rows)}
+    return result | {"table": str(table), "rows": write_sweep(table, cells, rows)}
 
 
 def _retrain(args: argparse.Namespace) -> dict[str, Any]:

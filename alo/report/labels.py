@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from alo.naming import BACKBONES, METHODS, TRAINING_DATA, Manifest, name, rank
+from alo.arms import arm_label
+from alo.naming import BACKBONES, METHODS, TRAINING_DATA, Manifest, arm_of, name, rank
 from alo.report.wording import listed
 
 _METHOD_NOTES = {
@@ -46,7 +47,7 @@ class HeldOutScore(NamedTuple):
 def arm(manifest: Manifest) -> str:
     if not manifest.get("method"):
         return "Reference"
-    return "With ALO" if manifest.get("alo") else "Baseline"
+    return "With ALO" if manifest.get("alo") else arm_label(arm_of(manifest))
 
 
 def method_note(manifest: Manifest) -> str:

@@ -8,12 +8,14 @@ import io
 import re
 import threading
 import warnings
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from alo.arms import ARMS
+from alo.naming import arm_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +27,7 @@ else:
 BASELINE = "#0072B2"
 ALO = "#D55E00"
 ARM_COLOURS = dict(zip(ARMS, (BASELINE, ALO, "#009E73", "#CC79A7"), strict=True))
+OTHER_COLOURS = ("#8A63D2", "#B08900", "#3AA0C8", "#A0703C", "#6B9A1F")
 INK = "#1C2430"
 MUTED = "#596474"
 RULE = "#D9DDE3"
@@ -51,7 +54,12 @@ def model_colour(manifest: Mapping[str, Any]) -> str:
     """Someone else's model has no method, and belongs to neither arm."""
     if not manifest.get("method"):
         return MUTED
-    return ALO if manifest.get("alo") else BASELINE
+    return arm_colour(arm_of(manifest))
+
+
+def arm_colour(arm: str) -> str:
+    """A plug-in's arm has the same colour everywhere, whether or not its file is loaded."""
+    return ARM_COLOURS.get(arm) or OTHER_COLOURS[zlib.crc32(arm.encode()) % len(OTHER_COLOURS)]
 
 
 def new_figure(size: tuple[float, float] = SLIDE) -> "Figure":
@@ -85,7 +93,7 @@ def figure_bytes(figure: "Figure", file_format: str) -> bytes:
             text.set_text(_printable(text.get_text()))
             text.set_parse_math(False)
             text.set_fontfamily(_font_families())
-        figure.savefig(saved, format=file_format, dpi=144)
+        figure.savefig(saved, format=file_format, dpi=max(144, figure.dpi))
     return saved.getvalue()
 
 

@@ -6,6 +6,7 @@ from html import escape
 from PIL import Image
 
 from alo import naming
+from alo.arms import TWINS
 from alo.inference.comparison import Column, Comparison
 from alo.report import labels
 from alo.report.evidence.noise import seed_noise
@@ -39,7 +40,8 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
         bodies = _photo_bodies(subject, columns)
     sections = "".join(
         f'<section class="model-column {colour_class(column.manifest)}">'
-        f"<header><h3>{labels.arm(column.manifest)}</h3><p><bdi>{escape(column.title)}</bdi></p>"
+        f"<header><h3>{escape(labels.arm(column.manifest))}</h3>"
+        f"<p><bdi>{escape(column.title)}</bdi></p>"
         f"</header>{body}{_card(column) if cards else '<div></div>'}</section>"
         for column, body in zip(columns, bodies, strict=True)
     )
@@ -58,9 +60,8 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
 
 
 def colour_class(manifest: naming.Manifest) -> str:
-    if not manifest.get("method"):
-        return "reference"
-    return "alo" if manifest.get("alo") else "baseline"
+    arm = naming.arm_of(manifest)
+    return arm if manifest.get("method") and arm in TWINS else "reference"
 
 
 def _text_body(passage: str, column: Column) -> str:

@@ -7,7 +7,7 @@ from html import escape
 import gradio as gr
 
 from alo.experiments.evidence.results import Results
-from alo.report.evidence.chart import Key, Panel, panel_figure
+from alo.report.evidence.chart import Chart, Key, Panel, panel_figure
 from alo.report.evidence.paper import paper_summary
 from alo.report.evidence.verdict import verdict
 from alo.report.evidence.views import VIEWS
@@ -31,7 +31,7 @@ def section(html: str, name: str) -> gr.HTML:
 @lru_cache(maxsize=8)
 def draw_verdict(results: Results, own_name: str | None) -> str:
     found = verdict(results)
-    runs = {(one.setup, one.arm, one.lag, seed) for one in results.series for seed in one.scores}
+    runs = {(one.runs[1:], seed) for one in results.series for seed in one.scores}
     source = f"your table, {own_name}" if own_name else "our sweep"
     findings = "".join(
         f"<div><dt>{one.question}</dt><dd>{escape(one.sentence)}</dd></div>"
@@ -48,7 +48,10 @@ def draw_verdict(results: Results, own_name: str | None) -> str:
 
 @lru_cache(maxsize=24)
 def draw_chart(results: Results, view: str) -> str:
-    chart = VIEWS[view].chart(results)
+    return draw_figure(VIEWS[view].chart(results))
+
+
+def draw_figure(chart: Chart) -> str:
     return (
         f"<figure><figcaption><h2>{escape(chart.title)}</h2><p>{escape(chart.note)}</p>"
         f'<ul class="legend">{"".join(map(_draw_key, chart.keys))}</ul></figcaption>'

@@ -20,7 +20,7 @@ from ..context import PageContext
 from ..downloads import download_buttons
 from ..drawing.notices import or_notice
 from ..messages import friendly
-from . import explorer
+from . import compare, explorer
 from .drawing import draw_chart, draw_numbers, draw_sheet, draw_verdict, section
 
 _EVENT: dict[str, Any] = {
@@ -43,11 +43,15 @@ def build(context: PageContext) -> None:
     views = [(view.label, key) for key, view in VIEWS.items()]
     view = gr.Radio(views, value="effects", label="Figure", elem_id="evidence-views")
     figure = section('<p class="loading" role="status">Drawing…</p>', "figure")
-    makers = dict.fromkeys(FORMATS, _chart_file) | {
-        "csv": lambda key, own: VIEWS[key].table(_results(own)).csv(),
-        "tex": lambda key, own: VIEWS[key].table(_results(own)).latex(),
+    widths = [("Page, 7.16 in", "page"), ("Column, 3.5 in", "column")]
+    width = gr.Radio(widths, value="page", label="Width of saved figures", elem_id="evidence-width")
+    makers: dict[str, Any] = {
+        **dict.fromkeys(FORMATS, _chart_file),
+        "csv": lambda key, own, _: VIEWS[key].table(_results(own)).csv(),
+        "tex": lambda key, own, _: VIEWS[key].table(_results(own)).latex(),
     }
-    download_buttons("alo-evidence", makers, [view, own]).elem_id = "evidence-figure-files"
+    download_buttons("alo-evidence", makers, [view, own, width]).elem_id = "evidence-figure-files"
+    compare.build(context, own, width, _results, **_EVENT)
 
     section("<h2>Tables: measured, and the paper’s</h2>", "tables")
     tables = [(label, key) for key, (label, _) in (FIXED_TABLES | SWEEP_TABLES).items()]
@@ -101,8 +105,8 @@ def _sheet(key: str, own: Own) -> Sheet:
     return sheet
 
 
-def _chart_file(key: str, own: Own) -> Any:
-    return chart_figure(VIEWS[key].chart(_results(own)))
+def _chart_file(key: str, own: Own, width: str = "page") -> Any:
+    return chart_figure(VIEWS[key].chart(_results(own)), width)
 
 
 def _show_verdict(own: Own) -> tuple[str, Any]:

@@ -12,7 +12,7 @@ from alo.data.photos import open_photo
 from alo.report.labels import percent
 from alo.report.lesson.step import Asked, Effects, Losses, Reply, Scores
 from alo.report.marks import mark_passage
-from alo.report.wording import signed
+from alo.report.wording import signed, why_no_interval
 
 from ..drawing.photo import photo_address
 
@@ -139,7 +139,7 @@ def _effects(effects: Effects) -> str:
     rows = []
     for label, (effect, dots) in effects.rows.items():
         marks = [f'<i class="dot" style="left:{at(one)}%"></i>' for one in dots]
-        span = "one seed"
+        span = why_no_interval(effect)
         if effect.interval:
             low, high = effect.interval
             marks.append(

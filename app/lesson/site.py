@@ -9,7 +9,7 @@ from string import Template
 from urllib.parse import quote, urlencode
 
 from alo.errors import UserError
-from alo.experiments.evidence.reading import shipped_results
+from alo.experiments.evidence.reading import SHIPPED_TABLES, shipped_results
 from alo.report.evidence.tables import FIXED_TABLES
 from alo.report.evidence.views import VIEWS
 from alo.report.lesson.own import own_steps
@@ -54,7 +54,7 @@ def site_files(app_url: str = "") -> dict[str, bytes]:
     }
     files = {name: _page(name, body).encode() for name, body in pages.items()}
     return files | {
-        "results.csv": (shipped_folder("assets") / "results.csv").read_bytes(),
+        **{name: (shipped_folder("assets") / name).read_bytes() for name in SHIPPED_TABLES},
         "icon.svg": (Path(__file__).parents[1] / "static" / "icon.svg").read_bytes(),
         "README.md": _SPACE_HEADER.encode(),
     }
@@ -110,7 +110,8 @@ def _evidence() -> list[str]:
         f"<details><summary>{escape(label)}</summary>{draw_sheet(make())}</details>"
         for label, make in FIXED_TABLES.values()
     )
-    download = '<p>Every run’s scores are in <a href="results.csv" download>results.csv</a>.</p>'
+    links = " and ".join(f'<a href="{name}" download>{name}</a>' for name in SHIPPED_TABLES)
+    download = f"<p>Every run’s scores are in {links}.</p>"
     return [*parts, f"<h2>Tables</h2>{download}{tables}"]
 
 

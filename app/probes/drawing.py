@@ -36,7 +36,8 @@ def _column(column: Column, panel: Panel) -> str:
     note = panel.note and f'<p class="note">{escape(panel.note)}</p>'
     return (
         f'<section class="probe-column {colour_class(column.manifest)}">'
-        f"<header><h3>{labels.arm(column.manifest)}</h3><p><bdi>{escape(column.title)}</bdi></p>"
+        f"<header><h3>{escape(labels.arm(column.manifest))}</h3>"
+        f"<p><bdi>{escape(column.title)}</bdi></p>"
         f'</header><p class="summary" aria-live="polite">{escape(panel.summary)}</p>'
         f"<div>{rows}</div><div>{warning}{note}</div></section>"
     )

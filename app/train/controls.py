@@ -9,10 +9,10 @@ import gradio as gr
 from alo import naming
 from alo.errors import UserError
 from alo.experiments.live.own_data import OwnData
-from alo.experiments.live.plan import ARM_NAMES, EXTRAS, Plan
+from alo.experiments.live.plan import Plan, arm_name, extra_arms
 from alo.naming import OPTIMISERS
 from alo.presets import make_settings
-from alo.registry import BACKBONES, METHODS
+from alo.registry import BACKBONES, METHODS, RULES
 from alo.report import labels
 from alo.settings import Settings
 from alo.tasks import TASKS
@@ -27,7 +27,18 @@ _WORLDS = {name: task.world_name.title() for name, task in reversed(TASKS.items(
 _OWN_STEPS = {"text": 60, "image": 200}
 _OWN_BATCH = {"text": 12, "image": 32}
 # Controls that are named after the setting that they hold.
-_DIRECT = ("lag", "steps", "seed", "rate", "batch", "optimiser", "clip", "cap", "timing")
+_DIRECT = (
+    "label_noise",
+    "lag",
+    "steps",
+    "seed",
+    "rate",
+    "batch",
+    "optimiser",
+    "clip",
+    "cap",
+    "timing",
+)
 
 Values = Mapping[str, Any]
 
@@ -40,6 +51,7 @@ class Controls:
         choices = [(label, key) for key, label in (_WORLDS | {OWN: "Your own"}).items()]
         own["data"] = gr.Radio(choices, value="image", label="Data", elem_id="train-source")
         own["bias"] = _slider("Bias", 0, 1, usual.bias, 0.01)
+        own["label_noise"] = _slider("Wrong labels", 0, 0.5, 0, 0.01)
         own["plant"] = gr.Checkbox(label="Plant a bias, for an OOD test", visible=False)
         own["sentence"] = _slider("Favoured sentence", 1, SENTENCES, 1, visible=False)
         own["start"] = _dropdown("Start from", _starts(*METHODS), TRUNK, visible=False)
@@ -52,9 +64,16 @@ class Controls:
         with gr.Row():
             own["steps"] = _number("Steps", usual.steps)
             own["seed"] = _number("Seed", usual.seed)
-        choices = [(ARM_NAMES[arm], arm) for arm in EXTRAS]
+        choices = [(arm_name(arm), arm) for arm in extra_arms()]
         own["extras"] = gr.CheckboxGroup(
             choices, value=[], label="Also train", elem_id="train-arms"
+        )
+        usual_options = [f"{k}={v}" for rule in RULES.values() for k, v in rule.options.items()]
+        own["options"] = gr.Textbox(
+            label="Options of those rules",
+            placeholder=", ".join(usual_options),
+            max_lines=1,
+            visible=bool(usual_options),
         )
         with gr.Accordion("More settings", open=False, elem_id="train-more"):
             with gr.Row():
@@ -117,7 +136,8 @@ def values_of(plan: Plan) -> dict[str, Any]:
         "data": s.task,
         f"{s.task}_method": s.method,
         "sentence": s.bias_sentence,
-        "extras": list(plan.extras),
+        "extras": [arm for arm in plan.extras if arm not in plan.absent],
+        "options": ", ".join(f"{name}={value}" for name, value in plan.options if not plan.absent),
     }
 
 
@@ -128,11 +148,20 @@ def world_of(values: Values, **chosen: Any) -> Settings:
 
 def plan_of(values: Values, own: OwnData | None) -> Plan:
     try:
-        return Plan(_settings_of(values, own), tuple(values["extras"]))
+        return Plan(_settings_of(values, own), tuple(values["extras"]), _options(values))
     except UserError as error:
         # The library names a setting by its flag.
-        message = re.sub(r"^--(\w+)", lambda flag: f"“{flag[1].title()}”", str(error))
+        message = re.sub(r"^--([\w-]+)", lambda flag: f"“{flag[1].title()}”", str(error))
         raise UserError(message) from None
+
+
+def _options(values: Values) -> tuple[tuple[str, str], ...]:
+    pairs = [
+        part.partition("=") for part in (values.get("options") or "").split(",") if part.strip()
+    ]
+    if not all(equals for _, equals, _ in pairs):
+        raise UserError("Write each option as NAME=VALUE, with commas between them.")
+    return tuple((name.strip(), value.strip()) for name, _, value in pairs)
 
 
 def _settings_of(values: Values, own: OwnData | None) -> Settings:

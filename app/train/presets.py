@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from alo.experiments.live.plan import EXTRAS, Plan
+from alo.arms import CONTROL_ARMS
+from alo.experiments.live.plan import OTHER_SEED, Plan
 from alo.presets import make_settings
 
 
@@ -40,6 +41,11 @@ PRESETS = {
         "One answer in thirty lies elsewhere. The shortcut forms first, and then fades.",
         Plan(_PASSAGES.but(bias=0.95)),
     ),
+    "damping": Preset(
+        "ALO damps the exceptions",
+        "Exceptions are rare. Watch γ drop at the batches that hold one, and ALO lag on OOD.",
+        Plan(_PASSAGES.but(bias=0.99)),
+    ),
     "debiasing": Preset(
         "Debiasing wins some back",
         "Train “The answer comes first” before this, lay it over, and compare the OOD scores.",
@@ -53,7 +59,7 @@ PRESETS = {
     "controls": Preset(
         "Is it γ, or chance?",
         "If ALO’s timing matters, it should beat constant and shuffled γ by more than a seed does.",
-        Plan(_PICTURES, EXTRAS),
+        Plan(_PICTURES, (OTHER_SEED, *CONTROL_ARMS)),
     ),
     "divergence": Preset(
         "Too high a rate",

@@ -8,7 +8,7 @@ from alo.experiments.live.outcome import Outcome
 from alo.experiments.live.plan import ARM_NAMES
 from alo.experiments.live.watched import WatchedExample
 from alo.report.live.export import commands_text
-from alo.report.live.verdict import clipping_note, verdict
+from alo.report.live.verdict import clipping_note, exception_note, verdict
 from alo.report.marks import answer_places, mark_passage
 from alo.report.overlay import heaviest, region_shapes
 from alo.worlds.pixels import GRID
@@ -30,7 +30,7 @@ def draw_status(outcome: Outcome, number: int, place: int) -> str:
         tracks = outcome.tracks.values()
         step = max((len(t.records) for t in tracks if len(t.records) < total), default=total)
         words = f"{outcome.message}…" if outcome.message else f"Step {step:,} of {total:,}"
-    note = clipping_note(outcome)
+    note = clipping_note(outcome) or exception_note(outcome) * bool(outcome.ending)
     return (
         f'<div class="run-status" data-state="{outcome.ending or "running"}">'
         f'<p class="aside">Run {number}: {escape(outcome.plan.describe())}</p>'

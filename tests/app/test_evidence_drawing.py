@@ -35,7 +35,8 @@ def test_building_the_tab_reads_no_table_and_loads_no_plotting_or_statistics():
     script = """
 import sys
 import gradio as gr
-from alo.evidence import paper, reading
+from alo.experiments.evidence import reading
+from alo.report.evidence import paper
 from app import evidence, context
 with gr.Blocks() as page:
     context.PageContext(page).fill("evidence", evidence.build)

@@ -68,3 +68,25 @@ def test_the_loss_explorer_follows_its_sliders(visit):
     page.get_by_role("slider", name="Probability p").press("Home")
     expect(readings).to_have_text(values(0.01, 0.4))
     assert "p = 0.01 and γ = 0.4" in download(page, "loss", "SVG").decode()
+
+
+def test_the_map_and_any_comparison(visit, check_look):
+    page = visit("evidence", figure="regimes")
+    compared = page.locator("#evidence-contrast")
+    expect(page.locator("#evidence-verdict")).to_contain_text("When does ALO act?")
+    expect(page.locator("#evidence-figure h2")).to_have_text("When ALO acts")
+    expect(compared.locator("h2")).to_have_text("ALO minus Baseline, by bias")
+    check_look("#tab-evidence")
+
+    page.get_by_label("Compare", exact=True).click()
+    page.get_by_role("option", name="batch", exact=True).click()
+    expect(page.get_by_label("From", exact=True)).to_have_value("6")
+    page.get_by_label("From", exact=True).click()
+    page.get_by_role("option", name="8", exact=True).click()
+    page.get_by_label("To", exact=True).click()
+    page.get_by_role("option", name="24", exact=True).click()
+    expect(compared.locator("h2")).to_contain_text("Batch 24 minus batch 8")
+    page.get_by_label("By", exact=True).click()
+    page.get_by_role("option", name="arm", exact=True).click()
+    expect(compared.locator("h2")).to_have_text("Batch 24 minus batch 8, by arm")
+    assert b"95% from" in download(page, "contrast", "CSV")

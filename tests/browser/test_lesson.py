@@ -53,7 +53,7 @@ def test_the_static_site_needs_no_server_and_links_to_one(
 
     page.goto(f"{(tmp_path / 'index.html').as_uri()}#2")
     expect(shown.locator("h2")).to_have_text(steps[1].title)
-    for step in steps[:-1]:
+    for step in steps[:-2]:
         page.get_by_title(step.label).click()
         page.get_by_role("button", name="Reveal").click()
     link = shown.get_by_role("link").first.get_attribute("href")

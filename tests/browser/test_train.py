@@ -124,3 +124,21 @@ def test_a_preset_and_own_data(visit, check_look, tmp_path):
 
     assert wait_for(tab, 1, "finished").startswith("The baseline scored")
     expect(tab.locator(".commands")).to_contain_text("--data questions.json")
+
+
+def test_a_hosts_plugin_is_an_arm_and_exceptions_are_marked(start_server, page, check_look):
+    server = start_server("--plugin", "examples/stress_rises.py")
+    page.goto(f"{server.url}/?tab=train&train_data=text&train_bias=0.99&train_batch=24")
+    tab = opened(page)
+    field(tab, "Stress rises").check()
+    field(tab, "Options of those rules").fill("most=3")
+    field(tab, "Steps").fill("120")
+    field(tab, "number input for Wrong labels").fill("0.05")
+    press(tab, "Train")
+
+    wait_for(tab, 1, "finished")
+    expect(tab.locator(".commands")).to_contain_text("--option most=3.0")
+    expect(tab.locator(".commands")).to_contain_text("--label-noise 0.05")
+    expect(tab.locator(".arm-keys")).to_contain_text("Batch with an exception")
+    expect(tab.locator(".run-status")).to_contain_text("held an exception to the shortcut")
+    check_look("#tab-train")

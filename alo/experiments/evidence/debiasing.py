@@ -68,7 +68,9 @@ def biases(results: Results, task: str) -> list[Bias]:
             recovery
             for one in baselines
             if one.setup.method != "plain" and one.study == plain.study
-            if one.setup._replace(method="plain") == plain.setup
+            # A method may have options that the plain model lacks.
+            if one.setup._replace(method="plain", varied=plain.setup.varied) == plain.setup
+            if set(plain.setup.varied) <= set(one.setup.varied)
             if (recovery := _recovery(results, one, plain, plain_id))
         ]
         found.append(Bias(plain_id, plain, sorted(recoveries, key=lambda r: -r.ood.effect.mean)))

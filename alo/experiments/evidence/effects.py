@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from alo.arms import ALO, BASELINE
+from alo.arms import ALO, BASELINE, TWINS
 from alo.experiments.evidence.results import (
-    CONTROLS,
     ID,
     LAG,
     MAIN,
     OOD,
+    REFERENCE,
     TASKS,
     Results,
     Series,
@@ -89,9 +89,9 @@ def mean_effects(results: Results, tasks: Sequence[str] = TASKS) -> list[MeanEff
 
 
 def control_effects(results: Results, task: str) -> list[Comparison]:
-    """ALO and each control against the baseline, for the set-ups that have a control."""
+    """Every arm against the baseline, for the set-ups that have a control or a plug-in's rule."""
     main = [one for one in results.study(MAIN) if one.setup.task == task]
-    controlled = {one.setup for one in main if one.arm in CONTROLS}
+    controlled = {one.setup for one in main if one.arm not in TWINS}
     chosen = (one for one in main if one.setup in controlled and one.arm != BASELINE)
     return headline(comparisons(results, chosen))
 
@@ -104,14 +104,14 @@ def alo_over_control(results: Results, control: Series) -> Comparison | None:
 def lag_effects(results: Results, task: str) -> list[Comparison]:
     """ALO against the baseline at each lag, for the set-ups that were run at several."""
     by_lag = {
-        (one.setup, one.test_split, one.lag): one
+        ((one.setup, one.variant), one.test_split, one.lag): one
         for one in results.study(LAG) + results.study(MAIN)
         if one.arm == ALO and one.setup.task == task and one.lag
     }
     lags: dict[tuple, int] = {}
     for setup, test_split, _ in by_lag:
         lags[setup, test_split] = lags.get((setup, test_split), 0) + 1
-    chosen = (one for one in by_lag.values() if lags[one.setup, one.test_split] > 1)
+    chosen = (one for one in by_lag.values() if lags[(one.setup, one.variant), one.test_split] > 1)
     return headline(comparisons(results, chosen))
 
 
@@ -125,31 +125,35 @@ def id_and_ood(results: Results) -> list[tuple[Comparison, Comparison]]:
     ]
 
 
+def unpaired(results: Results, series: Iterable[Series]) -> list[Series]:
+    """Of these, the runs that share no seed with a twin. One series stands for all their tests."""
+    pairs = comparisons(results, (one for one in results.series if one.arm != BASELINE))
+    paired = {side.runs for one in pairs for side in (one.series, one.baseline)}
+    lone = {one.runs: one for one in series if one.runs not in paired and one.study != REFERENCE}
+    return list(lone.values())
+
+
 def records(results: Results, series: Iterable[Series]) -> list[dict[str, Any]]:
     """What `alo results` lists. A baseline is its own twin: its delta is 0."""
-    listed = []
-    for one in sorted(series, key=display_order):
-        found = compare(one, results.twin(one))
-        interval = found.effect.interval if found else None
-        seeds = sorted(one.scores)
-        listed.append(
-            {
-                "study": one.study,
-                **one.setup._asdict(),
-                "test_split": one.test_split,
-                "arm": one.arm,
-                "lag": one.lag,
-                "count": one.count,
-                "seeds": seeds,
-                "scores": [one.scores[seed] for seed in seeds],
-                "delta": found.effect.mean if found else None,
-                "interval": list(interval) if interval else None,
-                "mean_gamma": one.mean_gamma,
-                "clipped_share": one.clipped_share,
-                "grad_norm": one.grad_norm,
-            }
-        )
-    return listed
+    ordered = sorted(series, key=display_order)
+    return [record(one, compare(one, results.twin(one))) for one in ordered]
+
+
+def record(one: Series, found: Comparison | None) -> dict[str, Any]:
+    interval = found.effect.interval if found else None
+    seeds = sorted(one.scores)
+    return {
+        **one.cells,
+        "lag": one.lag,
+        "count": one.count,
+        "seeds": seeds,
+        "scores": [one.scores[seed] for seed in seeds],
+        "delta": found.effect.mean if found else None,
+        "interval": list(interval) if interval else None,
+        "mean_gamma": one.mean_gamma,
+        "clipped_share": one.clipped_share,
+        "grad_norm": one.grad_norm,
+    }
 
 
 def outcome(means: Sequence[MeanEffect]) -> str:

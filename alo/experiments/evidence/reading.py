@@ -9,34 +9,44 @@ from pathlib import Path
 from statistics import fmean
 
 from alo import naming
-from alo.arms import ARMS, BASELINE
+from alo.arms import BASELINE
 from alo.data.tables import Row, column_name, read_table
 from alo.errors import UserError
 from alo.experiments.evidence.results import (
     CLIPPING,
+    GAMMA_SETTINGS,
     LAG,
     MAIN,
     REFERENCE,
     REFERENCE_METHODS,
+    REGIMES,
     TASKS,
     Results,
     Series,
     Setup,
+    Value,
     display_order,
 )
+from alo.registry import RULES
+from alo.settings import Settings
 from alo.storage import shipped_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in 1, a column that is not named here means nothing
+SHIPPED_TABLES = ("results.csv", "results_regimes.csv")
+GAMMA_BY_EXCEPTIONS = tuple(f"gamma_at_{count}" for count in range(4))
 REQUIRED = ("task", "method", "arm", "seed", "test_split", "score")
 MAX_ROWS = 20_000
 MAX_BYTES = 20_000_000
 MAX_NAME_CHARACTERS = 60
 
 _ALIASES = {"optimizer": "optimiser"}
-_MEASURES = {"score": 100.0, "mean_gamma": 1.0, "clipped_share": 1.0, "grad_norm": math.inf}
+_MEASURES = {"score": 100.0, "mean_gamma": math.inf, "clipped_share": 1.0, "grad_norm": math.inf}
+_MEASURES |= dict.fromkeys(GAMMA_BY_EXCEPTIONS, math.inf)
+_NO_SETTING = {*REQUIRED, *_MEASURES, *Setup._fields, "study", "lag", "count", "format_version"}
+_NO_SETTING |= {"device", "threads", "run", "command"}
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
-_STUDIES = {study: study for study in (MAIN, LAG, REFERENCE, CLIPPING)}
+_STUDIES = {study: study for study in (MAIN, LAG, REFERENCE, CLIPPING, REGIMES)}
 _TEST_SPLITS = {
     code: naming.split_name(code)
     for whole in naming.TEST_SPLITS
@@ -46,49 +56,83 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
 
 
 def shipped_results() -> Results | None:
-    """The table in `assets/`, or None if this copy has none."""
-    path = shipped_folder("assets") / "results.csv"
-    return _read_once(path, path.stat().st_mtime_ns) if path.is_file() else None
+    """The tables in `assets/`, or None if this copy has none."""
+    paths = [path for name in SHIPPED_TABLES if (path := shipped_folder("assets") / name).is_file()]
+    return _read_once(*((path, path.stat().st_mtime_ns) for path in paths)) if paths else None
 
 
 @cache
-def _read_once(path: Path, _modified: int) -> Results:
-    return read_results(path)
+def _read_once(*stamped: tuple[Path, int]) -> Results:
+    return Results(one for path, _ in stamped for one in read_results(path).series)
 
 
-def read_results(path: str | Path) -> Results:
-    """Gather the rows by seed. Raises `UserError`, with the line, for a row that cannot be used."""
+class _SameRunError(UserError):
+    pass
+
+
+def read_results(path: str | Path, also: Collection[str] = ()) -> Results:
+    """Gather the rows by seed. Raises `UserError`, with the line, for a row that cannot be used.
+
+    In format 2, every further column holds a setting. In any other table only those in `also` do
+    and, if rows would otherwise clash, those that are named after a setting of `alo train`.
+    """
     name = Path(path).name
     table = read_table(path, REQUIRED, aliases=_ALIASES, max_rows=MAX_ROWS, max_bytes=MAX_BYTES)
-    gathered: dict[tuple, dict[int, tuple[int, dict[str, float | None]]]] = {}
-    for row in table.rows:
-        cells = _Cells(row, name, table.separator)
-        if cells.whole("format_version", low=1) not in (None, FORMAT_VERSION):
-            raise UserError(f"{name} has a newer format. Upgrade ALO Lab.")
-        runs = gathered.setdefault(_key(cells), {})
-        measured = {column: cells.number(column, high) for column, high in _MEASURES.items()}
-        measured["count"] = cells.whole("count")
-        seed = cells.whole("seed")
-        if seed is None or measured["score"] is None:
-            raise cells.mistake("seed" if seed is None else "score", "a number")
-        line, earlier = runs.setdefault(seed, (row.line, measured))
-        if earlier["score"] != measured["score"]:
-            raise UserError(
-                f"{name}, lines {line} and {row.line}: two scores for the same set-up, arm, seed "
-                "and test set. Remove one, or tell them apart in the “study” column."
-            )
-    series = [
-        _series(key, {seed: runs[seed][1] for seed in sorted(runs)})
-        for key, runs in gathered.items()
-    ]
-    if not series:
+    rows = [_Cells(row, name, table.separator) for row in table.rows]
+    if not rows:
         raise UserError(f"{name} has no rows under its header. Add one for each run and test set.")
+    if (version := max(row.whole("format_version", low=1) or 1 for row in rows)) > FORMAT_VERSION:
+        raise UserError(f"{name} has a newer format. Upgrade ALO Lab.")
+    further = sorted(set(table.columns) - _NO_SETTING)
+    try:
+        series = _gather(rows, [one for one in further if version > 1 or one in also], version)
+    except _SameRunError:
+        named = {*also, *vars(Settings()), *(k for rule in RULES.values() for k in rule.options)}
+        series = _gather(rows, [one for one in further if version > 1 or one in named], version)
     if 0 < max(max(one.scores.values()) for one in series) <= 1:
         raise UserError(f"No score in {name} is above 1. Give scores from 0 to 100, not 0 to 1.")
     return Results(sorted(series, key=display_order))
 
 
-def _key(cells: "_Cells") -> tuple:
+def _gather(rows: list["_Cells"], settings: list[str], version: int) -> list[Series]:
+    keys = [_key(cells, version) for cells in rows]
+    baselines = [cells for cells, key in zip(rows, keys, strict=True) if key[2] == BASELINE]
+    # A column that no baseline fills in holds an option of some rule.
+    of_arm = {one for one in settings if all(row.value(one) is None for row in baselines)}
+    gathered: dict[tuple, dict[int, tuple[int, dict[str, float | None]]]] = {}
+    for cells, (study, setup, arm, *rest) in zip(rows, keys, strict=True):
+        filled = [(one, value) for one in settings if (value := cells.value(one)) is not None]
+        variant = tuple(pair for pair in filled if pair[0] in (*of_arm, *GAMMA_SETTINGS))
+        setup = setup._replace(varied=tuple(pair for pair in filled if pair not in variant))
+        runs = gathered.setdefault((study, setup, arm, *rest, variant * (arm != BASELINE)), {})
+        measured = {column: cells.number(column, high) for column, high in _MEASURES.items()}
+        measured["count"] = cells.whole("count")
+        seed = cells.whole("seed")
+        if seed is None or measured["score"] is None:
+            raise cells.mistake("seed" if seed is None else "score", "a number")
+        line, earlier = runs.setdefault(seed, (cells.row.line, measured))
+        if earlier["score"] != measured["score"]:
+            raise _SameRunError(
+                f"{cells.file_name}, lines {line} and {cells.row.line}: two scores for the same "
+                "set-up, arm, seed and test set. Remove one, or tell them apart in the “study” "
+                "column or in one that is named after the setting that differs."
+            )
+    return [
+        _series(key, {seed: runs[seed][1] for seed in sorted(runs)})
+        for key, runs in gathered.items()
+    ]
+
+
+def typed(text: str) -> Value:
+    """A setting's value, as a cell or a flag gives it. `8`, `8.0` and `8,0` are one value."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return text.strip().lower()
+    return text.lower() if not math.isfinite(number) else int(number) if number % 1 == 0 else number
+
+
+def _key(cells: "_Cells", version: int) -> tuple:
     setup = Setup(
         cells.choice("task", TASKS, naming.TASKS),
         cells.code("backbone", naming.BACKBONES),
@@ -97,7 +141,8 @@ def _key(cells: "_Cells") -> tuple:
         cells.code("optimiser", naming.OPTIMISERS),
         cells.number("clip") or 0.0,
     )
-    arm = cells.choice("arm", ARMS, naming.ARMS)
+    arms = naming.arm_names()  # a sweep's table may name the rule of a plug-in that is not loaded
+    arm = cells.code("arm", arms) if version > 1 else cells.choice("arm", arms, arms)
     study = cells.code("study", _STUDIES) or (
         REFERENCE if setup.method in REFERENCE_METHODS else MAIN
     )
@@ -111,7 +156,7 @@ def _series(key: tuple, runs: Mapping[int, Mapping[str, float | None]]) -> Serie
         known = [value for run in runs.values() if (value := run[column]) is not None]
         return fmean(known) if known else None
 
-    study, setup, arm, lag, test_split = key
+    study, setup, arm, lag, test_split, variant = key
     count = mean("count")
     return Series(
         study,
@@ -124,6 +169,11 @@ def _series(key: tuple, runs: Mapping[int, Mapping[str, float | None]]) -> Serie
         mean_gamma=mean("mean_gamma"),
         clipped_share=mean("clipped_share"),
         grad_norm=mean("grad_norm"),
+        variant=variant,
+        gamma_by_exceptions=tuple(
+            {seed: gamma for seed, run in runs.items() if (gamma := run[column]) is not None}
+            for column in GAMMA_BY_EXCEPTIONS
+        ),
     )
 
 
@@ -152,6 +202,16 @@ class _Cells:
             raise self.mistake(column, "filled in on every row")
         return text if text in names else _spellings(*names.items()).get(column_name(text), text)
 
+    def value(self, column: str) -> Value | None:
+        text = self.text(column)
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and self.separator == ",":
+            text = text.replace(",", "")
+        elif re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and self.separator == ";":
+            raise self.mistake(column, "written with no thousands mark, or with other decimals")
+        if _CONTROL.search(text):
+            raise self.mistake(column, "printable characters")
+        return None if text.lower() in _BLANKS else typed(text)
+
     def choice(self, column: str, codes: Collection[str], names: Mapping[str, str]) -> str:
         code = self.code(column, names)
         if code not in codes:
@@ -170,7 +230,7 @@ class _Cells:
             value = float(text.removesuffix("%").replace(",", "."))
         except ValueError:
             raise self.mistake(column, wanted) from None
-        if text.endswith("%") and high == 1:
+        if text.endswith("%") and column != "score":
             value /= 100
         if not 0 <= value <= high or value == math.inf:
             raise self.mistake(column, wanted)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from alo import naming
 from alo.arms import BASELINE, CONTROL_ARMS
+from alo.errors import UserError
 from alo.naming import rank, split_order
 
 MAIN, LAG, REFERENCE, CLIPPING = "main", "lag", "reference", "clipping"
+REGIMES = "regimes"
 CONTROLS = CONTROL_ARMS
 TASKS = tuple(naming.TASKS)
 ID, OOD = "id", "ood"
@@ -26,6 +29,13 @@ _ROLES: dict[str, dict[str, str | None]] = {
 _ROLES_BY_NAME: dict[str, str | None] = {"id": ID, "test_id": ID, "ood": OOD, "test_ood": OOD}
 
 
+# A baseline has no γ, so it is the twin of every value of these.
+GAMMA_SETTINGS = ("lag", "cap", "timing", "reset_each_epoch")
+
+Value = str | int | float
+Varied = tuple[tuple[str, Value], ...]  # by column
+
+
 class Setup(NamedTuple):
     """All that twins have in common, but for the seed."""
 
@@ -35,6 +45,7 @@ class Setup(NamedTuple):
     train_split: str
     optimiser: str = ""
     clip: float = 0.0
+    varied: Varied = ()  # the other settings that the table has columns for
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +62,22 @@ class Series:
     mean_gamma: float | None = None
     clipped_share: float | None = None
     grad_norm: float | None = None
+    variant: Varied = ()  # the settings of γ, and the rule's options
+    # By seed, the mean γ of the steps with 0, 1, 2, and 3 or more exceptions.
+    gamma_by_exceptions: tuple[Mapping[int, float], ...] = ()
+
+    @property
+    def runs(self) -> tuple:
+        """Equal for the same runs on another test set."""
+        return self.study, self.setup, self.arm, self.lag, self.variant
+
+    @cached_property
+    def cells(self) -> dict[str, Value]:
+        """Every column that tells series apart, less those that do not apply to this one."""
+        fixed = {k: v for k, v in self.setup._asdict().items() if k != "varied"}
+        own = {"test_split": self.test_split, "arm": self.arm, "lag": self.lag}
+        cells = {"study": self.study, **fixed, **own, **dict(self.setup.varied + self.variant)}
+        return {column: value for column, value in cells.items() if value is not None}
 
     @property
     def mean(self) -> float:
@@ -67,32 +94,48 @@ class Results:
 
     def __init__(self, series: Iterable[Series]) -> None:
         self.series = tuple(series)
-        self._tests: dict[tuple[str, Setup, str, int | None], dict[str, Series]] = {}
+        self._tests: dict[tuple, dict[str, Series]] = {}
         for one in self.series:
-            tests = self._tests.setdefault((one.study, one.setup, one.arm, one.lag), {})
-            tests[one.test_split] = one
+            self._tests.setdefault(one.runs, {})[one.test_split] = one
 
     def study(self, name: str) -> list[Series]:
         """A study's series. `main` takes in studies with a name of the user's own."""
-        if name == MAIN:
-            return [one for one in self.series if one.study not in (LAG, REFERENCE, CLIPPING)]
-        return [one for one in self.series if one.study == name]
+        if name != MAIN:
+            return [one for one in self.series if one.study == name]
+        apart = (LAG, REFERENCE, CLIPPING, REGIMES)
+        return [one for one in self.series if one.study not in apart] or self.study(REGIMES)
+
+    def chosen(self, name: str) -> list[Series]:
+        """What a user means by a study's name. `main` comes with its references."""
+        studies = dict.fromkeys(["all", MAIN, LAG, CLIPPING, *(one.study for one in self.series)])
+        if (name := name.strip().lower()) not in studies:
+            raise UserError(f"The table has no study {name!r}. Choose {', '.join(studies)}.")
+        if name == "all":
+            return list(self.series)
+        return self.study(name) + self.study(REFERENCE) * (name == MAIN)
 
     def twin(self, series: Series, arm: str = BASELINE) -> Series | None:
         """The same set-up and test set in another arm: from the same study, else from `main`."""
-        lag = None if arm == BASELINE else series.lag or 1
+        gamma = tuple(pair for pair in series.variant if pair[0] in GAMMA_SETTINGS)
+        own = (None, ()) if arm == BASELINE else (series.lag or 1, gamma)
         for study in (series.study, MAIN):
-            if found := self._tests.get((study, series.setup, arm, lag), {}).get(series.test_split):
+            if found := self._tests.get((study, series.setup, arm, *own), {}).get(
+                series.test_split
+            ):
                 return found
         return None
 
     def tests(self, series: Series) -> Mapping[str, Series]:
         """The same runs on each of their test sets."""
-        return self._tests[series.study, series.setup, series.arm, series.lag]
+        return self._tests[series.runs]
 
     def in_role(self, series: Series, role: str) -> Series | None:
         """The same runs on their ID or their OOD test set."""
         return next((one for one in self.tests(series).values() if one.role == role), None)
+
+
+def value_order(value: Value) -> tuple:
+    return isinstance(value, str), value
 
 
 def run_order(series: Series) -> tuple:
@@ -104,8 +147,10 @@ def run_order(series: Series) -> tuple:
         rank(naming.METHODS, setup.method),
         rank(naming.OPTIMISERS, setup.optimiser),
         setup.clip,
+        [(column, value_order(value)) for column, value in setup.varied],
         rank(naming.arm_names(), series.arm),
         series.lag or 0,
+        [(column, value_order(value)) for column, value in series.variant],
         series.study,
     )
 

@@ -13,7 +13,7 @@ _DECIMALS = 9
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean difference. One seed gives no interval, and a p-value of 1."""
+    """A mean difference. One seed gives no interval, and nor do a few that tie."""
 
     differences: Mapping[int, float]
     mean: float
@@ -41,7 +41,7 @@ def estimate(differences: Mapping[int, float]) -> Estimate:
     # `scipy.special` holds the t distribution and loads far faster than `scipy.stats`.
     from scipy.special import stdtr
 
-    values = list(differences.values())
+    values = [round(value, _DECIMALS) for value in differences.values()]
     mean = round(fmean(values), _DECIMALS)
     if len(values) < 2:
         return Estimate(differences, mean, None, 1.0)
@@ -50,7 +50,10 @@ def estimate(differences: Mapping[int, float]) -> Estimate:
     spread = math.dist(values, [mean] * len(values)) if len(set(values)) > 1 else 0
     error = spread / math.sqrt(freedom * len(values))
     if error == 0:
-        return Estimate(differences, mean, (mean, mean), float(mean == 0))
+        # Scores move in steps, so seeds can tie by luck. Only the sign test can judge that.
+        p_value = 2.0**-freedom if mean else 1.0
+        is_sure = p_value <= ALPHA or not mean
+        return Estimate(differences, mean, (mean, mean) if is_sure else None, p_value)
     reach = _critical_t(freedom) * error
     p_value = float(2 * stdtr(freedom, -abs(mean) / error))
     return Estimate(differences, mean, (mean - reach, mean + reach), p_value)
@@ -73,7 +76,7 @@ def pool(estimates: Sequence[Estimate]) -> Estimate | None:
 
 
 def poolable(estimates: Sequence[Estimate]) -> Sequence[Estimate]:
-    return [one for one in estimates if one.interval] or estimates
+    return [one for one in estimates if len(one.differences) > 1] or estimates
 
 
 def holm_signs(estimates: Sequence[Estimate]) -> list[int]:

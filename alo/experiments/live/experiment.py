@@ -10,7 +10,7 @@ from alo.arms import TWINS, is_control
 from alo.errors import DivergedError, UserError
 from alo.experiments.live.data import Report, TrainingData, world_data
 from alo.experiments.live.outcome import Check, Ending, Outcome
-from alo.experiments.live.plan import ARM_NAMES, Plan
+from alo.experiments.live.plan import Plan, arm_name
 from alo.experiments.live.watched import ask_all
 from alo.settings import Settings
 
@@ -60,7 +60,7 @@ class Experiment:
         except _Stopped:
             ending, message = "stopped", self._stop_reason or ""
         except DivergedError as error:
-            ending, message = "diverged", f"{ARM_NAMES[self._arm]}: {error}"
+            ending, message = "diverged", f"{arm_name(self._arm)}: {error}"
         except UserError as error:
             ending, message = "failed", str(error)
         except Exception as error:  # nobody above this thread would hear of it
@@ -107,6 +107,7 @@ class Experiment:
         run = Run(
             self.outcome.plan.settings_of(arm), source=training_data.source, gammas=gammas or None
         )
+        self.outcome.tracks[arm].exceptions = run.exceptions
         for part in run.model.network.children():
             part.register_forward_pre_hook(self._heed_stop)
         return run

@@ -28,6 +28,8 @@ class Track:
     checks: list[Check] = field(default_factory=list)
     manifest: dict[str, Any] | None = None
     weights: bytes | None = None  # a safetensors file
+    # For each step, how many of its examples go against the shortcut, where that is known.
+    exceptions: list[int] = field(default_factory=list)
 
     @property
     def scores(self) -> dict[str, float]:

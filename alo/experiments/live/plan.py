@@ -6,11 +6,15 @@ from alo.arms import TWINS
 from alo.errors import UserError
 from alo.naming import BACKBONES, METHODS, arm_names, name
 from alo.presets import make_settings, train_command
+from alo.registry import RULES, Option
 from alo.settings import Settings
 from alo.tasks import TASKS
 
 OTHER_SEED = "other-seed"
-_NAMED_IF_CHANGED = ("bias_sentence", "lag", "cap", "timing", "optimiser", "rate", "batch", "clip")
+_NAMED_IF_CHANGED = (
+    *("bias_sentence", "label_noise", "lag", "cap", "timing"),
+    *("optimiser", "rate", "batch", "clip"),
+)
 
 
 def live_arms() -> dict[str, str]:
@@ -19,29 +23,46 @@ def live_arms() -> dict[str, str]:
     return {arm: arms[arm] for arm in TWINS} | {OTHER_SEED: "Baseline, another seed"} | arms
 
 
-ARM_NAMES = live_arms()
-EXTRAS = tuple(arm for arm in ARM_NAMES if arm not in TWINS)
+def arm_name(arm: str) -> str:
+    return live_arms().get(arm, arm)
+
+
+def extra_arms() -> tuple[str, ...]:
+    return tuple(arm for arm in live_arms() if arm not in TWINS)
+
+
+# As they were at import. A plug-in may add more.
+ARM_NAMES, EXTRAS = live_arms(), extra_arms()
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings  # the baseline's
     extras: tuple[str, ...] = ()
+    options: tuple[tuple[str, Option], ...] = ()  # of the extra arms' rules
+    absent: tuple[str, ...] = ()  # extras of a stored run whose plug-in is not loaded
 
     def __post_init__(self) -> None:
-        if unknown := set(self.extras) - set(EXTRAS):
-            raise UserError(f"There is no extra arm {min(unknown)!r}. Choose {', '.join(EXTRAS)}.")
+        if unknown := set(self.extras) - {*extra_arms(), *self.absent}:
+            choices = ", ".join(extra_arms())
+            raise UserError(f"There is no extra arm {min(unknown)!r}. Choose {choices}.")
         if not self.settings.steps or self.settings.arm != "baseline":
             raise UserError("An experiment needs the baseline's settings, with a number of steps.")
+        known = {name for arm in self.extras if arm in RULES for name in RULES[arm].options}
+        if not self.absent and (others := dict(self.options).keys() - known):
+            choices = f"Choose {', '.join(sorted(known))}." if known else "They have none."
+            raise UserError(f"The ticked arms have no option {min(others)!r}. {choices}")
+        self.commands()  # checks the options' values
 
     @property
     def arms(self) -> list[str]:
-        return [arm for arm in ARM_NAMES if arm in (*TWINS, *self.extras)]
+        return [*(arm for arm in live_arms() if arm in (*TWINS, *self.extras)), *self.absent]
 
     def settings_of(self, arm: str) -> Settings:
         if arm == OTHER_SEED:
             return self.settings.but(seed=(self.settings.seed + 1) % 2**32)
-        return self.settings.but(arm=arm)
+        own = tuple(pair for pair in self.options if pair[0] in RULES[arm].options)
+        return self.settings.but(arm=arm, options=self.settings.options + own)
 
     def describe(self) -> str:
         """Such as `Pictures, bias 0.9, RUBi BUTD, 300 steps, seed 1, lag 5`."""
@@ -59,7 +80,12 @@ class Plan:
             for setting in _NAMED_IF_CHANGED
             if getattr(s, setting) != getattr(usual, setting)
         ]
-        return ", ".join(parts)
+        return ", ".join([*parts, *(f"{name} {value}" for name, value in self.options)])
 
     def commands(self) -> list[str]:
-        return [train_command(self.settings_of(arm), f"repeat/{arm}") for arm in self.arms]
+        return [
+            f"# {arm} needs its plug-in. Its manifest holds the command."
+            if arm in self.absent
+            else train_command(self.settings_of(arm), f"repeat/{arm}")
+            for arm in self.arms
+        ]

@@ -1,6 +1,7 @@
 """An experiment as one zip: written for download, and read back from an upload."""
 
 import json
+import re
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
@@ -8,15 +9,16 @@ from typing import Any, get_args
 
 from alo.arms import TWINS
 from alo.checkpoints.catalog import MANIFEST, STEPS, WEIGHTS, read_manifest
-from alo.checkpoints.steps import read_steps, write_steps
+from alo.checkpoints.steps import read_exceptions, read_steps, write_steps
 from alo.checkpoints.uploads import unpacked_runs
 from alo.data.limits import check_passage, check_question
 from alo.data.photos import open_photo
 from alo.errors import UserError
 from alo.experiments.live.outcome import Check, Ending, Outcome, Track
 from alo.experiments.live.own_data import DATA_FILES
-from alo.experiments.live.plan import Plan
+from alo.experiments.live.plan import Plan, extra_arms
 from alo.experiments.live.watched import WATCHED_SIDE, WatchedExample, ask_all
+from alo.plugins import NAME
 from alo.settings import Settings
 from alo.storage import write_json
 
@@ -57,7 +59,7 @@ def load_twins(outcome: Outcome) -> dict[str, Any]:
 
 
 def write_run(folder: Path, track: Track) -> Path:
-    write_steps(folder / STEPS, track.records)
+    write_steps(folder / STEPS, track.records, track.exceptions)
     if track.manifest and track.weights:
         (folder / WEIGHTS).write_bytes(track.weights)
         write_json(folder / MANIFEST, track.manifest)
@@ -69,6 +71,8 @@ def index_of(outcome: Outcome) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "settings": outcome.plan.settings.to_dict(),
         "extras": outcome.plan.extras,
+        "options": dict(outcome.plan.options),
+        "plugins": outcome.plan.settings.plugin_records(),
         "ending": outcome.ending,
         "message": outcome.message,
         "sample": outcome.sample,
@@ -86,15 +90,17 @@ def _read(folder: Path, max_steps: int) -> Outcome:
     index = json.loads((folder / INDEX).read_bytes())
     if index["format_version"] > FORMAT_VERSION:
         raise UserError("This zip was made by a newer ALO Lab. Upgrade this one to open it.")
-    outcome = Outcome.empty(Plan(Settings.from_dict(index["settings"]), tuple(index["extras"])))
-    settings = outcome.plan.settings
+    settings, extras = Settings.from_stored(index), tuple(index["extras"])
+    absent = [arm for arm in extras if arm not in extra_arms() and re.fullmatch(NAME, arm)]
+    options = tuple(index.get("options", {}).items())
+    outcome = Outcome.empty(Plan(settings, extras, options, tuple(dict.fromkeys(absent))))
     if settings.steps > max_steps:
         raise UserError(f"That run has {settings.steps:,} steps, and the limit is {max_steps:,}.")
     outcome.ending, outcome.message = index["ending"], str(index["message"])[:500]
     outcome.sample, outcome.seconds = int(index["sample"]), float(index["seconds"])
     for arm, track in outcome.tracks.items():
         run = folder / "runs" / arm
-        track.records = read_steps(run / STEPS)
+        track.records, track.exceptions = read_steps(run / STEPS), read_exceptions(run / STEPS)
         track.checks = [
             Check(int(one["step"]), {key: float(score) for key, score in one["scores"].items()})
             for one in index["checks"][arm]

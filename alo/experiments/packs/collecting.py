@@ -12,7 +12,7 @@ from alo.errors import UserError
 from alo.experiments.packs.plan import CHECKPOINT, VALIDATION, Job, Plan, validation_sample
 from alo.experiments.packs.results import files_of, read_results
 from alo.experiments.sweep.grid import find_grid, read_grid, sweep_folder
-from alo.experiments.sweep.table import rows_by_cell, table_rows, write_table
+from alo.experiments.sweep.table import rows_by_cell, table_rows, write_sweep
 from alo.settings import Settings
 from alo.storage import write_json
 from alo.training.folder import is_finished
@@ -126,4 +126,4 @@ def _add_rows(plan: Plan, manifests: dict[str, dict[str, Any]], table: Path) -> 
     for cell in cells:
         if not cell.rule and (manifest := manifests.get(sweep_folder(cell.settings))):
             rows[cell] = list(table_rows(cell, manifest))
-    write_table(table, (row for cell in cells for row in rows.get(cell, ())))
+    write_sweep(table, cells, rows)

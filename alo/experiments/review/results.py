@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from alo import naming
+from alo.arms import TWINS
 from alo.checkpoints.catalog import list_models
 from alo.experiments.review.data import ReviewData
 from alo.metrics import RIGHT_FROM
@@ -75,7 +76,9 @@ class Review:
     def sides(self) -> tuple[str, str]:
         """Short names for the two. Only twins are called after ALO, as others differ in more."""
         left, right = (one.manifest for one in self.models[:2])
-        if left["alo"] != right["alo"] and _recipe(left) == _recipe(right):
+        if {naming.arm_of(left), naming.arm_of(right)} == set(TWINS) and _recipe(left) == _recipe(
+            right
+        ):
             return ("ALO", "Baseline") if left["alo"] else ("Baseline", "ALO")
         return "Left", "Right"
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Cell:
     study: str
     settings: Settings
     rule: str = ""  # answers by this rule, in place of a trained model
+    axes: tuple[str, ...] = field(default=(), compare=False)  # what its block varies
 
 
 def find_grid(name_or_file: str) -> Path:
@@ -50,15 +51,17 @@ def read_grid(path: Path, data_folder: str = "", **overrides: Any) -> list[Cell]
         raise UserError(f"{path.name}: {min(unknown)} belongs in a recipe or a [[runs]] block.")
     if not blocks or not isinstance(blocks, list):
         raise UserError(f"{path.name} has no [[runs]] block.")
-    cells: dict[Cell, None] = {}
+    cells: dict[Cell, set[str]] = {}
     for number, block in enumerate(blocks, 1):
         try:
-            runs = list(_expand(_keyed(block, "runs"), recipes, MAX_RUNS - len(cells)))
+            block = _keyed(block, "runs")
+            axes = _dotted(_keyed(block.pop("vary", {}), "vary"))
+            runs = list(_expand(block, axes, recipes, MAX_RUNS - len(cells)))
             for values in _with_options([values | overrides for values in runs]):
-                cells[_cell(values, folder, version)] = None
+                cells.setdefault(_cell(values, folder, version), set()).update(axes)
         except UserError as error:
             raise UserError(f"{path.name}, [[runs]] block {number}: {error}") from None
-    return list(cells)
+    return [replace(cell, axes=tuple(sorted(axes))) for cell, axes in cells.items()]
 
 
 def distinct_part(settings: Settings) -> str:
@@ -74,8 +77,7 @@ def sweep_folder(settings: Settings) -> str:
     return f"{run_name(settings)}-seed{settings.seed}-{distinct_part(settings)}"
 
 
-def _expand(block: dict[str, Any], recipes: Mapping[str, Any], room: int) -> Iterator[dict]:
-    axes = _dotted(_keyed(block.pop("vary", {}), "vary"))
+def _expand(block: dict, axes: dict, recipes: Mapping[str, Any], room: int) -> Iterator[dict]:
     block = _dotted(block)
     for name, choices in axes.items():
         if not isinstance(choices, list) or not choices:

@@ -2,16 +2,20 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+from alo.arms import ARMS, BASELINE
+from alo.checkpoints.steps import read_exceptions, read_steps
 from alo.data.tables import column_name, read_table
 from alo.errors import UserError
-from alo.experiments.evidence.reading import FORMAT_VERSION
-from alo.experiments.evidence.results import BLIND, CLIPPING
+from alo.experiments.evidence.reading import FORMAT_VERSION, GAMMA_BY_EXCEPTIONS
+from alo.experiments.evidence.results import BLIND, CLIPPING, GAMMA_SETTINGS
 from alo.experiments.sweep.grid import Cell
 from alo.presets import PATCH_PRESET, train_command, with_its_preset
+from alo.settings import Settings
 from alo.storage import replacing
 from alo.training.manifest import backbone_name
 
@@ -23,11 +27,13 @@ COLUMNS = (
 )
 
 
-def table_rows(cell: Cell, manifest: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A rule's manifest has only `metrics` and `command`."""
+def table_rows(
+    cell: Cell, manifest: dict[str, Any], steps: Path | None = None
+) -> Iterator[dict[str, Any]]:
+    """A rule's manifest has only `metrics` and `command`. `steps` is the run's `steps.csv`."""
     settings = cell.settings
     common = {
-        "format_version": FORMAT_VERSION,
+        "format_version": 1,
         "study": cell.study,
         "backbone": backbone_name(settings),
         "method": cell.rule or (BLIND if settings.blind else settings.method),
@@ -37,6 +43,7 @@ def table_rows(cell: Cell, manifest: dict[str, Any]) -> Iterator[dict[str, Any]]
     common |= {name: getattr(settings, name) for name in named}
     common |= {name: round(manifest[name], 4) for name in _MEASURED if name in manifest}
     common |= {name: manifest.get(name) for name in ("steps", "device", "command")}
+    common |= _gamma_by_exceptions(steps) if steps and settings.arm != BASELINE else {}
     for split, test in _test_splits(cell, manifest["metrics"]).items():
         yield common | {
             "test_split": split,
@@ -45,11 +52,66 @@ def table_rows(cell: Cell, manifest: dict[str, Any]) -> Iterator[dict[str, Any]]
         }
 
 
-def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+def write_sweep(path: Path, cells: Sequence[Cell], rows: Mapping[Cell, Iterable[dict]]) -> int:
+    """With a column for each setting that the grid varies. Returns the number of rows."""
+    varied = varied_columns(cells)
+    whole = [
+        row | {name: value for name, value in _values(cell).items() if name in varied}
+        for cell in cells
+        for row in rows.get(cell, ())
+    ]
+    # A table that the first format can hold stays in it, for those who have not upgraded.
+    if varied or any(cell.settings.arm not in ARMS for cell in cells):
+        further = [one for one in (*varied, *GAMMA_BY_EXCEPTIONS) if one not in COLUMNS]
+        write_table(path, (row | {"format_version": FORMAT_VERSION} for row in whole), further)
+    else:
+        write_table(path, whole)
+    return len(whole)
+
+
+def write_table(path: Path, rows: Iterable[dict[str, Any]], further: Sequence[str] = ()) -> None:
+    columns = [*COLUMNS[:-2], *further, *COLUMNS[-2:]]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer = csv.DictWriter(file, columns, lineterminator="\n", extrasaction="ignore")
         writer.writeheader()
         writer.writerows(rows)
+
+
+def varied_columns(cells: Sequence[Cell]) -> list[str]:
+    """What a `vary` names, and whatever else differs between the runs of one study and model."""
+    seen: dict[tuple, set] = defaultdict(set)
+    for cell in cells:
+        s = cell.settings
+        model = (cell.study, cell.rule, s.blind, s.task, backbone_name(s), s.method, s.train_split)
+        for name, value in _values(cell).items():
+            seen[model, name].add(value)
+    axes = {axis for cell in cells for axis in cell.axes}
+    axes |= {_option_column(axis.removeprefix("options.")) for axis in axes if "." in axis}
+    return sorted({name for (_, name), values in seen.items() if name in axes or len(values) > 1})
+
+
+def _values(cell: Cell) -> dict[str, Any]:
+    """The settings and options that apply to this run, and that have no column in every table."""
+    settings = cell.settings
+    idle = {*COLUMNS, "options", "threads"} - ({"steps"} if settings.steps else set())
+    idle |= {"bias", "bias_sentence"} if settings.data else set()
+    idle |= {"epochs"} if settings.steps else set()
+    idle |= set(GAMMA_SETTINGS) if settings.arm == BASELINE else set()
+    own = {k: v for k, v in vars(settings).items() if k not in idle}
+    own |= {_option_column(name): value for name, value in settings.options}
+    return {k: " ".join(v) if isinstance(v, tuple) else v for k, v in own.items()}
+
+
+def _option_column(name: str) -> str:
+    is_taken = name in (*COLUMNS, *vars(Settings()), "seeds", "scores", "delta", "interval")
+    return "option_" * is_taken + name
+
+
+def _gamma_by_exceptions(steps: Path) -> dict[str, float]:
+    gammas = defaultdict(list)
+    for record, count in zip(read_steps(steps), read_exceptions(steps), strict=False):
+        gammas[GAMMA_BY_EXCEPTIONS[: count + 1][-1]].append(record.gamma)
+    return {column: round(fmean(own), 4) for column, own in gammas.items()}
 
 
 def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str, Any]]]:
@@ -57,7 +119,8 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
     if not path.exists():
         return {}
     table = read_table(path, COLUMNS)
-    if other := set(table.columns) - set(COLUMNS):
+    names = {column_name(one): one for one in (*varied_columns(cells), *GAMMA_BY_EXCEPTIONS)}
+    if other := set(table.columns) - {*COLUMNS, *names}:
         raise UserError(f"{path.name} has a column that a sweep would not keep: {min(other)}.")
     by_recipe = {
         _identity(cell.study, cell.rule or "", train_command(cell.settings, "runs")): cell
@@ -73,7 +136,7 @@ def rows_by_cell(path: Path, cells: Sequence[Cell]) -> dict[Cell, list[dict[str,
                 + f" It used the preset that is now {PATCH_PRESET}."
                 * (with_its_preset(row["command"]) != row["command"])
             )
-        found[cell].append(row.cells)
+        found[cell].append({names.get(k, k): text for k, text in row.cells.items()})
     return found
 
 

@@ -1,13 +1,28 @@
 """A chart is a few panels of one width, so that they can flow on a page or fill a figure."""
 
+import math
 import textwrap
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from alo import naming
+from alo.arms import arm_label
 from alo.errors import UserError
-from alo.report.style import ARM_COLOURS, INK, MUTED, Axes, Figure, new_figure, text_width, tidy
+from alo.report.canvas import wrap
+from alo.report.style import (
+    ARM_COLOURS,
+    INK,
+    MUTED,
+    Axes,
+    Figure,
+    arm_colour,
+    new_figure,
+    text_width,
+    tidy,
+)
 
 Item = TypeVar("Item")
 
@@ -17,7 +32,9 @@ WIDTH = 5.6  # inches, as are the other lengths: this type stays legible on a ph
 ABOVE, BELOW = 0.42, 0.62  # room for a panel's title and for its x axis
 MAX_PANELS = 16
 MAX_INCHES = 90  # of all panels, end to end
-_MARGIN = 0.35
+# The widths of a two-column journal. A panel's type is then 7 points.
+PAPER_WIDTHS = {"column": 3.5, "page": 7.16}
+_MARGIN = 0.06
 
 
 @dataclass(frozen=True)
@@ -92,25 +109,32 @@ def panel_figure(panel: Panel) -> Figure:
     return figure
 
 
-def chart_figure(chart: Chart) -> Figure:
-    """Every panel, two abreast, with the title, the legend and the note: it stands on its own."""
+def chart_figure(chart: Chart, width: str = "page") -> Figure:
+    """Every panel with the title, the legend and the note, at one of `PAPER_WIDTHS`."""
     from matplotlib.lines import Line2D
 
-    lines = [chart.panels[start : start + 2] for start in range(0, len(chart.panels), 2)]
+    across = 2 if width == "page" else 1
+    lines = [chart.panels[at : at + across] for at in range(0, len(chart.panels), across)]
     heights = [max(panel.height for panel in line) + 0.2 for line in lines]
-    note = textwrap.wrap(chart.note, 135)
-    width, top = 2 * WIDTH + 3 * _MARGIN, 1.25
-    height = top + sum(heights) + 0.21 * len(note) + _MARGIN
-    figure = _blank(width, height)
-    x = _MARGIN / width
-    figure.text(x, 1 - 0.55 / height, chart.title, fontsize=19, fontweight="bold", color=INK)
+    room = across * WIDTH + (across - 1) * 0.3
+    title, note = wrap(chart.title, 15, 72 * room / BOLD, 3), wrap(chart.note, FONT, 70 * room, 40)
+    widest = max((text_width(key.label, FONT) for key in chart.keys), default=0) + 45
+    keys_across = max(1, int(72 * room / widest))
+    keys_at = 0.1 + 0.27 * len(title)
+    top = keys_at + 0.15 + 0.26 * math.ceil(len(chart.keys) / keys_across)
+    whole, height = room + 2 * _MARGIN, top + sum(heights) + 0.2 * len(note) + 0.1
+
+    figure, x = _blank(whole, height), _MARGIN / whole
+    heading: dict = {"fontsize": 15, "fontweight": "bold", "color": INK, "va": "top"}
+    figure.text(x, 1 - _MARGIN / height, "\n".join(title), **heading)
+    scale = PAPER_WIDTHS[width] / whole
     figure.legend(
         handles=[Line2D([], [], label=key.label, **key.style) for key in chart.keys],
         loc="upper left",
-        bbox_to_anchor=(x, 1 - 0.75 / height),
-        ncols=len(chart.keys),
+        bbox_to_anchor=(x, 1 - keys_at / height),
+        ncols=keys_across,
         frameon=False,
-        fontsize=FONT,
+        fontsize=FONT * scale,  # its spacing is fixed from this
         labelcolor=INK,
         handletextpad=0.1,
         borderpad=0,
@@ -118,10 +142,27 @@ def chart_figure(chart: Chart) -> Figure:
     )
     for line, line_height in zip(lines, heights, strict=True):
         for column, panel in enumerate(line):
-            _place(figure, panel, _MARGIN + column * (WIDTH + _MARGIN), top)
+            _place(figure, panel, _MARGIN + column * (WIDTH + 0.3), top)
         top += line_height
-    figure.text(x, 1 - top / height, "\n".join(note), fontsize=10.5, color=MUTED, va="top")
+    figure.text(x, 1 - top / height, "\n".join(note), fontsize=FONT, color=MUTED, va="top")
+    _shrink(figure, scale)
     return figure
+
+
+def _shrink(figure: Figure, scale: float) -> None:
+    """Places are shares of the figure already. Type, lines and marks are in points."""
+    for text in {*figure.texts, *(one for axes in figure.axes for one in axes.texts)}:
+        text.set_fontsize(scale * float(text.get_fontsize()))
+    for axes in figure.axes:
+        tidy(axes, scale * FONT)
+        axes.tick_params(pad=2, length=2)
+        axes.xaxis.labelpad = axes.yaxis.labelpad = 2
+        for marks in axes.collections:
+            marks.set_linewidth(scale * np.asarray(marks.get_linewidth()))  # type: ignore[arg-type]
+    for line in [*(x for axes in figure.axes for x in axes.lines), *figure.legends[0].get_lines()]:
+        line.set(linewidth=scale * line.get_linewidth(), markersize=scale * line.get_markersize())
+    figure.set_size_inches(*scale * figure.get_size_inches())
+    figure.set_dpi(300)
 
 
 def _blank(width: float, height: float) -> Figure:
@@ -159,3 +200,7 @@ ARM_KEYS = {
 MEASURED = Key("Measured, with 95% interval", ARM_COLOURS["alo"])
 MEAN = Key("Mean of the rows", INK, "s")
 PAPER = Key("The paper’s (one seed)", MUTED, "D", filled=False)
+
+
+def arm_key(arm: str) -> Key:
+    return ARM_KEYS.get(arm) or Key(arm_label(arm), arm_colour(arm), "D")

@@ -14,7 +14,17 @@ from alo.experiments.evidence.effects import (
 from alo.experiments.evidence.results import CLIPPING, CONTROLS, ID, OOD, TASKS, Results, Series
 from alo.experiments.evidence.statistics import Estimate, tally
 from alo.report import wording
-from alo.report.evidence.chart import ARM_KEYS, MEAN, MEASURED, PAPER, Chart, Key, Panel, grouped
+from alo.report.evidence.chart import (
+    ARM_KEYS,
+    MEAN,
+    MEASURED,
+    PAPER,
+    Chart,
+    Key,
+    Panel,
+    arm_key,
+    grouped,
+)
 from alo.report.evidence.paper import ARXIV, nearest_in_paper
 from alo.report.evidence.rows import Mark, Row, rows_panel, span
 
@@ -34,7 +44,7 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
             sections = {title: _effect_rows(group) for title, group in _by_role(effects).items()}
             for mean in mean_effects(results, [task]):
                 name = f"Mean of all {mean.setups}" + " with intervals" * bool(mean.left_out)
-                row = _row(name, MEAN, mean.effect, strong=True)
+                row = effect_row(name, MEAN, mean.effect, strong=True)
                 sections[_role_title(task, mean.role)].append(row)
         panels += _panels(task, sections, "ALO − baseline")
         shown += effects
@@ -56,8 +66,10 @@ def effect_chart(results: Results, every_test: bool = False) -> Chart:
 
 def control_chart(results: Results) -> Chart:
     panels = []
+    arms: dict[str, Key] = {}
     for task in TASKS:
-        groups = _by_role(control_effects(results, task))
+        groups = _by_role(effects := control_effects(results, task))
+        arms |= {one.series.arm: arm_key(one.series.arm) for one in effects}
         sections = {title: _control_rows(group) for title, group in groups.items()}
         panels += _panels(task, sections, "Arm − baseline")
     note = (
@@ -66,8 +78,9 @@ def control_chart(results: Results) -> Chart:
         "not what matters. Adam cancels a constant γ, so under it that control is the baseline "
         "but for rounding."
     )
-    legend = [ARM_KEYS[arm] for arm in (ALO, *CONTROLS)]
-    return Chart("ALO beside its controls", note, legend, panels)
+    title = "ALO beside its controls" if arms.keys() <= {ALO, *CONTROLS} else "Each rule’s effect"
+    note = note if arms.keys() & set(CONTROLS) else "Bars are 95% intervals over paired seeds."
+    return Chart(title, note, list(arms.values()), panels)
 
 
 def clipping_chart(results: Results) -> Chart:
@@ -105,17 +118,18 @@ def _effect_rows(effects: Sequence[Comparison]) -> list[Row]:
     def row(one: Comparison) -> Row:
         cell = nearest_in_paper(one.series)
         paper = [Mark(PAPER, cell.delta)] if cell else []
-        return _row(model(one.series), MEASURED, one.effect, *paper)
+        return effect_row(model(one.series), MEASURED, one.effect, *paper)
 
     return _under_headings(effects, heading, row)
 
 
 def _control_rows(effects: Sequence[Comparison]) -> list[Row]:
-    model = wording.namer([one.series for one in effects])
+    baselines = {one.series: one.baseline for one in effects}
+    model = wording.namer(list(baselines.values()))
     return _under_headings(
         effects,
-        lambda series: model(series) + wording.trained_on(series, ", "),
-        lambda one: _row(naming.ARMS[one.series.arm], ARM_KEYS[one.series.arm], one.effect),
+        lambda series: model(baselines[series]) + wording.trained_on(series, ", "),
+        lambda one: effect_row(wording.arm_name(one.series), arm_key(one.series.arm), one.effect),
     )
 
 
@@ -126,7 +140,7 @@ def _clipped_model(series: Series) -> str:
 
 
 def _clipping_row(one: Comparison) -> Row:
-    return _row(wording.optimiser_name(one.series), ARM_KEYS[ALO], one.effect)
+    return effect_row(wording.optimiser_name(one.series), ARM_KEYS[ALO], one.effect)
 
 
 def _norm_row(one: Comparison) -> Row:
@@ -135,7 +149,7 @@ def _norm_row(one: Comparison) -> Row:
     return Row(wording.optimiser_name(one.series), marks, "" if share is None else f"{share:.0%}")
 
 
-def _row(label: str, key: Key, effect: Estimate, *others: Mark, strong: bool = False) -> Row:
+def effect_row(label: str, key: Key, effect: Estimate, *others: Mark, strong: bool = False) -> Row:
     marks = [Mark(key, effect.mean, effect.interval), *others]
     return Row(label, marks, wording.signed(effect.mean), strong)
 
@@ -177,4 +191,8 @@ def _panels(task: str, sections: _Sections, difference: str) -> list[Panel]:
 
 def _against_chance(effects: Sequence[Comparison]) -> str:
     counts = tally([one.effect for one in effects])
-    return f"{wording.against_chance(counts)}." if counts.tested else "One seed gives no interval."
+    return (
+        f"{wording.against_chance(counts)}."
+        if counts.tested
+        else "One seed gives no interval, nor a tie."
+    )

@@ -32,8 +32,8 @@ from alo.report.evidence import paper
 from alo.report.sheets import Cell, Column, Sheet
 
 _MODEL = (Column("Task"), Column("Trained on"), Column("Model"))
-_DIFFERENCE = tuple(Column(one, 2, True) for one in ("Difference", "95% from", "95% to"))
-_PAIRED = "Means over paired seeds, in points, with Student’s 95% interval for the difference."
+DIFFERENCE = tuple(Column(one, 2, True) for one in ("Difference", "95% from", "95% to"))
+PAIRED = "Means over paired seeds, in points, with Student’s 95% interval for the difference."
 
 
 def effect_table(results: Results, every_test: bool = False) -> Sheet:
@@ -53,7 +53,7 @@ def effect_table(results: Results, every_test: bool = False) -> Sheet:
         Column("Paper’s difference", 2, True, from_paper=True),
         Column("Paper’s table", 0, from_paper=True),
     ]
-    note = f"{_PAIRED} The paper’s columns are one seed of larger models on its nearest data."
+    note = f"{PAIRED} The paper’s columns are one seed of larger models on its nearest data."
     return Sheet("ALO minus baseline", columns, rows, note)
 
 
@@ -65,7 +65,7 @@ def mean_table(results: Results) -> Sheet:
             naming.ROLES.get(one.role or "", "held out"),
             one.setups,
             len(one.effect.differences),
-            *_difference(one.effect),
+            *difference_cells(one.effect),
             "yes" if sign else "no",
         ]
         for one, sign in zip(means, holm_signs([one.effect for one in means]), strict=True)
@@ -73,7 +73,7 @@ def mean_table(results: Results) -> Sheet:
     columns = [Column("Task"), Column("Tests"), Column("Set-ups", 0), Column("Seeds", 0)]
     return Sheet(
         "Mean effects of ALO",
-        [*columns, *_DIFFERENCE, Column("Survives Holm")],
+        [*columns, *DIFFERENCE, Column("Survives Holm")],
         rows,
         "Set-ups are averaged within each seed, and the interval is over seeds.",
     )
@@ -84,11 +84,13 @@ def control_table(results: Results) -> Sheet:
     rows = []
     for one, cells in zip(shown, _paired_rows(shown), strict=True):
         margin = None if one.series.arm == ALO else alo_over_control(results, one.series)
-        arm = naming.ARMS[one.series.arm]
-        rows.append([*cells[:4], arm, *cells[4:], *_difference(margin.effect if margin else None)])
+        arm = wording.arm_name(one.series)
+        rows.append(
+            [*cells[:4], arm, *cells[4:], *difference_cells(margin.effect if margin else None)]
+        )
     columns = _paired_columns("Score")
     margins = [Column(one, 2, True) for one in ("ALO’s margin", "Margin from", "Margin to")]
-    note = f"{_PAIRED} The margin is ALO minus the control."
+    note = f"{PAIRED} The margin is ALO minus the control."
     return Sheet(
         "ALO and its controls", [*columns[:4], Column("Arm"), *columns[4:], *margins], rows, note
     )
@@ -105,7 +107,7 @@ def lag_table(results: Results) -> Sheet:
         "ALO by lag",
         [*columns[:4], Column("Lag", 0), *columns[4:], Column("Mean γ", 3)],
         rows,
-        _PAIRED,
+        PAIRED,
     )
 
 
@@ -126,7 +128,7 @@ def clipping_table(results: Results) -> Sheet:
         *(Column(f"Steps clipped (%), {arm}", 1) for arm in ("baseline", "ALO")),
         *(Column(f"Gradient norm, {arm}", 3) for arm in ("baseline", "ALO")),
     ]
-    note = f"{_PAIRED} Norms are means over steps, before clipping."
+    note = f"{PAIRED} Norms are means over steps, before clipping."
     return Sheet("ALO with and without clipping", columns, rows, note)
 
 
@@ -167,14 +169,14 @@ def score_table(results: Results, task: str) -> Sheet:
     series = [
         one for one in results.study(MAIN) + results.study(REFERENCE) if one.setup.task == task
     ]
-    runs = {(one.study, one.setup, one.arm, one.lag): one for one in series}.values()
+    runs = {one.runs: one for one in series}.values()
     shown = sorted(runs, key=lambda one: (one.study == REFERENCE, run_order(one)))
     model = wording.namer(shown)
     splits = _test_splits(results, shown)
     rows = [
         [
             *_model_cells(one, model)[1:],
-            naming.ARMS[one.arm],
+            wording.arm_name(one),
             len(one.scores),
             *_means(results, one, splits),
         ]
@@ -230,7 +232,7 @@ FIXED_TABLES: dict[str, tuple[str, Callable[[], Sheet]]] = {
 def _paired_columns(score: str) -> list[Column]:
     counts = [Column("Questions", 0), Column("Seeds", 0)]
     scores = [Column("Baseline", 2), Column(score, 2)]
-    return [*_MODEL, Column("Tested on"), *counts, *scores, *_DIFFERENCE]
+    return [*_MODEL, Column("Tested on"), *counts, *scores, *DIFFERENCE]
 
 
 def _paired_rows(shown: Sequence[Comparison], by_baseline: bool = False) -> list[list[Cell]]:
@@ -245,7 +247,7 @@ def _paired_rows(shown: Sequence[Comparison], by_baseline: bool = False) -> list
             len(one.effect.differences),
             one.paired_mean(one.baseline),
             one.paired_mean(one.series),
-            *_difference(one.effect),
+            *difference_cells(one.effect),
         ]
         for one, series in zip(shown, named, strict=True)
     ]
@@ -256,7 +258,7 @@ def _model_cells(series: Series, model: Callable[[Series], str]) -> list[Cell]:
     return [naming.TASKS[series.setup.task], trained_on, model(series)]
 
 
-def _difference(effect: Estimate | None) -> list[Cell]:
+def difference_cells(effect: Estimate | None) -> list[Cell]:
     return [effect.mean, *(effect.interval or (None, None))] if effect else [None] * 3
 
 

@@ -1,4 +1,4 @@
-"""Four sentences that say what a table shows. Every claim in them is computed."""
+"""A few sentences that say what a table shows. Every claim in them is computed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,14 @@ from alo.experiments.evidence.effects import (
     mean_effects,
     outcome,
 )
-from alo.experiments.evidence.results import CONTROLS, ID, OOD, TASKS, Results
+from alo.experiments.evidence.results import CONTROLS, ID, MAIN, OOD, TASKS, Results
 from alo.experiments.evidence.statistics import Tally, holm_signs, pool, tally
 from alo.report import wording
+from alo.report.evidence.regimes import regime_sentence
 from alo.report.wording import listed, signed, with_interval
 
 _ON = {"text": "on text", "image": "on photos"}
+_UNPAIRED = "Nothing is paired: no ALO run shares a seed with its baseline."
 _CONTROLS = {"constant-gamma": "a constant γ", "shuffled-gamma": "its own γ values shuffled"}
 
 
@@ -44,14 +46,17 @@ class Verdict:
 def verdict(results: Results) -> Verdict:
     first = [found[0] for task in TASKS if (found := biases(results, task))]
     means = mean_effects(results)
-    rows = tally([one.effect for task in TASKS for one in headline(alo_effects(results, task))])
-    findings = (
+    paired = [one.effect for task in TASKS for one in headline(alo_effects(results, task))]
+    rows = tally(paired)
+    findings = [
         Finding("How large is the bias?", _bias(first)),
         Finding("What does debiasing recover?", _debiasing(first)),
-        Finding("What does ALO add?", _alo(means, rows)),
+        Finding("What does ALO add?", _alo(means, rows) if paired else _UNPAIRED),
         Finding("Do the controls do as well?", _controls(results)),
-    )
-    return Verdict(outcome(means), _headline(means, rows), findings)
+    ]
+    if sentence := regime_sentence(results):
+        findings.append(Finding("When does ALO act?", sentence))
+    return Verdict(outcome(means), _headline(means, rows) if paired else _UNPAIRED, tuple(findings))
 
 
 def _headline(means: Sequence[MeanEffect], rows: Tally) -> str:
@@ -113,7 +118,9 @@ def _best_recovery(bias: Bias) -> str:
     method = naming.name(naming.METHODS, best.ood.series.setup.method)
     change = f"{signed(best.ood.effect.mean, 1)} OOD, {signed(best.id.effect.mean, 1)} ID"
     if not best.ood.effect.interval:
-        return f"{where}, {method} gives {change} in the one seed that was run"
+        seeds = len(best.ood.effect.differences)
+        runs = "the one seed that was run" if seeds == 1 else f"{seeds} seeds that tie"
+        return f"{where}, {method} gives {change} in {runs}"
     if best.ood.effect.sign <= 0:
         return f"{where}, the best method, {method}, shows no clear gain ({change})"
     clause = f"{where}, {method} gains most ({change})"
@@ -134,8 +141,6 @@ def _best_recovery(bias: Bias) -> str:
 
 
 def _alo(means: Sequence[MeanEffect], rows: Tally) -> str:
-    if not means and not rows.tested:
-        return "No ALO runs share their seeds with a baseline."
     per_task = []
     for task in TASKS:
         parts = [
@@ -168,12 +173,14 @@ def _controls(results: Results) -> str:
         found = [alo_over_control(results, control) for control in controls]
         if pooled := pool([one.effect for one in found if one]):
             margins[arm] = pooled
+    if not margins and any(one.arm in CONTROLS for one in results.study(MAIN)):
+        return "No control is paired: none shares a seed with both ALO and its baseline."
     if not margins:
         return "This table has no constant-γ or shuffled-γ control beside ALO."
 
     signs = holm_signs(list(margins.values()))
     if not any(margin.interval for margin in margins.values()):
-        answer = "one seed cannot tell"
+        answer = "so few seeds cannot tell"
     elif all(sign > 0 for sign in signs):
         answer = "ALO does better"
     elif 1 in signs:

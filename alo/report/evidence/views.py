@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from alo.errors import UserError
-from alo.experiments.evidence.results import Results
+from alo.experiments.evidence.effects import unpaired
+from alo.experiments.evidence.reading import shipped_results
+from alo.experiments.evidence.results import CLIPPING, LAG, MAIN, REFERENCE, REGIMES, Results
 from alo.report.evidence import tables
 from alo.report.evidence.arrows import arrow_chart
 from alo.report.evidence.chart import Chart, chart_figure
 from alo.report.evidence.forests import clipping_chart, control_chart, effect_chart
 from alo.report.evidence.lags import lag_chart
 from alo.report.evidence.priors import prior_chart
+from alo.report.evidence.regimes import regime_chart, regime_table
 from alo.report.evidence.tables import FIXED_TABLES, SWEEP_TABLES
 from alo.report.sheets import Sheet
 from alo.report.style import FORMATS, figure_bytes
+from alo.report.wording import without_twin
 from alo.storage import replacing
 
 
@@ -26,23 +30,31 @@ class View:
     make_chart: Callable[[Results], Chart]
     make_table: Callable[[Results], Sheet]
     needs: str
+    study: str = MAIN  # whose runs it would show, had they a twin
 
     def table(self, results: Results) -> Sheet:
         """Raises `UserError` if the sweep has nothing for this view, as does `chart`."""
         sheet = self.make_table(results)
         if not sheet.rows:
             raise UserError(f"This table has nothing to show here. The view needs {self.needs}.")
-        return sheet
+        return replace(sheet, note=sheet.note + self._left_out(results))
 
     def chart(self, results: Results) -> Chart:
         self.table(results)
-        return self.make_chart(results)
+        chart = self.make_chart(results)
+        return replace(chart, note=chart.note + self._left_out(results))
+
+    def _left_out(self, results: Results) -> str:
+        return without_twin(unpaired(results, results.study(self.study)))
 
 
 _TWINS = "baseline and ALO runs that share seeds"
 
 VIEWS = {
     "effects": View("ALO minus baseline", effect_chart, tables.effect_table, _TWINS),
+    "regimes": View(
+        "When ALO acts", regime_chart, regime_table, f"{_TWINS}, in the study “regimes”", REGIMES
+    ),
     "id-ood": View(
         "ID against OOD", arrow_chart, tables.id_ood_table, f"{_TWINS}, on ID and OOD test sets"
     ),
@@ -50,17 +62,22 @@ VIEWS = {
         "Controls",
         control_chart,
         tables.control_table,
-        "constant-gamma or shuffled-gamma runs that share seeds with a baseline",
+        "runs of a control or of a plug-in’s rule that share seeds with a baseline",
     ),
     "priors": View(
         "Flipped priors",
         prior_chart,
         tables.prior_table,
         "a plain photo model and a blind or against-prior reference, on ID and OOD test sets",
+        REFERENCE,
     ),
-    "lag": View("Lag", lag_chart, tables.lag_table, f"{_TWINS}, at two or more lags"),
+    "lag": View("Lag", lag_chart, tables.lag_table, f"{_TWINS}, at two or more lags", LAG),
     "clipping": View(
-        "Clipping", clipping_chart, tables.clipping_table, f"{_TWINS}, in the study “clipping”"
+        "Clipping",
+        clipping_chart,
+        tables.clipping_table,
+        f"{_TWINS}, in the study “clipping”",
+        CLIPPING,
     ),
     "every-test": View(
         "Every test set",
@@ -72,7 +89,10 @@ VIEWS = {
 
 
 def export_all(results: Results, folder: Path) -> list[Path]:
-    """Views that the sweep has no runs for, or too many to draw, are left out."""
+    """Views that the sweep has no runs for, or too many to draw, are left out.
+
+    Only the shipped sweep comes with the paper's tables.
+    """
     written = []
 
     def save(name: str, content: bytes) -> None:
@@ -85,19 +105,21 @@ def export_all(results: Results, folder: Path) -> list[Path]:
             ) from None
         written.append(folder / name)
 
-    sheets = {key: view.make_table(results) for key, view in VIEWS.items()}
+    sheets, charts = {}, {}
+    for key, view in VIEWS.items():
+        with suppress(UserError):
+            sheets[key] = view.table(results)
+            charts[key] = view.chart(results)
     sheets |= {key: make(results) for key, (_, make) in SWEEP_TABLES.items()}
-    sheets |= {key: make() for key, (_, make) in FIXED_TABLES.items()}
+    if results is shipped_results():
+        sheets |= {key: make() for key, (_, make) in FIXED_TABLES.items()}
     for key, sheet in sheets.items():
         if sheet.rows:
             save(f"{key}.csv", sheet.csv().encode())
             save(f"{key}.tex", sheet.latex().encode())
-    charts = {}
-    for key, view in VIEWS.items():
-        with suppress(UserError):
-            charts[key] = view.chart(results)
     for key, chart in charts.items():
-        figure = chart_figure(chart)
-        for file_format in FORMATS:
-            save(f"{key}.{file_format}", figure_bytes(figure, file_format))
+        for width, suffix in (("page", ""), ("column", "-column")):
+            figure = chart_figure(chart, width)
+            for file_format in FORMATS:
+                save(f"{key}{suffix}.{file_format}", figure_bytes(figure, file_format))
     return written

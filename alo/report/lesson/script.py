@@ -8,6 +8,7 @@ from alo.report.labels import percent
 from alo.report.lesson import ALO_READER, DEBIASED_PHOTO_MODEL, DEBIASED_READER, PHOTO_MODEL, READER
 from alo.report.lesson.cache import Measured, read_measured
 from alo.report.lesson.evidence import evidence_step
+from alo.report.lesson.regimes import regime_steps
 from alo.report.lesson.step import (
     Asked,
     Frequency,
@@ -29,7 +30,7 @@ def lesson_steps(measured: Measured | None = None) -> list[Step]:
     writers = (_language, _shift, _position, _debiasing, _cost, _gamma, _twins)
     steps = [write(measured) for write in writers]
     if results := shipped_results():
-        steps.append(evidence_step(results))
+        steps += [evidence_step(results), *regime_steps(results)]
     return steps
 
 

@@ -12,6 +12,8 @@ from alo.experiments.live.outcome import Outcome, Track
 from alo.tasks import TASKS
 
 _POINTS = 400  # at most, in one line
+_MOSTLY = 0.85
+EXCEPTION = "Batch with an exception to the shortcut"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Panel:
     top: float  # the vertical axis runs from 0 to here
     readings: dict[str, str]  # by arm, the latest value
     limit: float = 0  # a level to mark, if any
+    marks: Sequence[tuple[int, float]] = ()  # ALO's γ at the steps that held an exception
 
 
 def last_step(outcome: Outcome, earlier: Sequence[Outcome] = ()) -> int:
@@ -79,11 +82,36 @@ def step_panels(outcome: Outcome, earlier: Sequence[Outcome] = ()) -> list[Panel
                 readings[key][arm] = latest[key]
     titles = {"loss": "Raw loss", "gamma": "γ and its running mean", "norm": "Gradient norm"}
     titles |= {"clipped": "Steps clipped, %"} if clip else {}
-    tops = {"loss": _top(lines["loss"]), "gamma": 1, "norm": _top(lines["norm"]), "clipped": 100}
+    highest = max(1, _top(lines["gamma"]))
+    marks = {"gamma": exception_marks(outcome)}
+    tops = {
+        "loss": _top(lines["loss"]),
+        "gamma": highest,
+        "norm": _top(lines["norm"]),
+        "clipped": 100,
+    }
     return [
-        Panel(key, title, lines[key], tops[key], readings[key], clip * (key == "norm"))
+        Panel(
+            key,
+            title,
+            lines[key],
+            tops[key],
+            readings[key],
+            clip * (key == "norm"),
+            marks.get(key, ()),
+        )
         for key, title in titles.items()
     ]
+
+
+def exception_marks(outcome: Outcome) -> list[tuple[int, float]]:
+    """Where nearly every batch holds one, marks would tell nothing and hide the curve."""
+    track = outcome.tracks["alo"]
+    if fmean(map(bool, track.exceptions or [1])) > _MOSTLY:
+        return []
+    counted = zip(track.records[:], track.exceptions, strict=False)
+    marks = [(record.step, record.gamma) for record, count in counted if count]
+    return marks[:: len(track.exceptions) // (2 * _POINTS) + 1]
 
 
 def _tracks(outcome: Outcome, earlier: Sequence[Outcome]) -> Iterator[tuple[int, str, Track]]:

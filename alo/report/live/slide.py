@@ -5,14 +5,26 @@ from textwrap import fill
 from typing import Any
 
 from alo.experiments.live.outcome import Outcome
-from alo.experiments.live.plan import ARM_NAMES
-from alo.report.live.curves import Line, Panel, last_step, score_panels, step_panels
+from alo.experiments.live.plan import arm_name
+from alo.report.live.curves import (
+    EXCEPTION,
+    Line,
+    Panel,
+    exception_marks,
+    last_step,
+    score_panels,
+    step_panels,
+)
 from alo.report.live.verdict import verdict
-from alo.report.style import ARM_COLOURS, INK, MUTED, RULE, Figure, new_figure, tidy
+from alo.report.style import ARM_COLOURS, INK, MUTED, RULE, Figure, arm_colour, new_figure, tidy
 
 COLOURS = ARM_COLOURS | {"other-seed": "#7C8796"}
 # Lengths of dashes and gaps, in line widths, for each earlier run.
 DASHES = ((), (4, 2), (1, 2), (5, 2, 1, 2), (9, 3), (4, 2, 1, 2, 1, 2))
+
+
+def line_colour(arm: str) -> str:
+    return COLOURS.get(arm) or arm_colour(arm)
 
 
 def line_look(line: Line) -> tuple[float, float]:
@@ -35,11 +47,13 @@ def curves_figure(outcome: Outcome, earlier: Sequence[Outcome] = ()) -> Figure:
             width = 12 // len(panels)
             axes = figure.add_subplot(grid[row, place * width : (place + 1) * width])
             _draw(axes, panel, last_step(outcome, earlier))
-    keys = [Line2D([], [], color=COLOURS[a], lw=3, label=ARM_NAMES[a]) for a in outcome.tracks]
+    keys = [Line2D([], [], color=line_colour(a), lw=3, label=arm_name(a)) for a in outcome.tracks]
     keys += [
         Line2D([], [], color=MUTED, dashes=DASHES[number], label=other.plan.describe())
         for number, other in enumerate(earlier, 1)
     ]
+    if exception_marks(outcome):
+        keys.append(Line2D([], [], color=INK, marker=".", ls="none", label=EXCEPTION))
     columns = 2 if earlier else len(keys)
     figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False)
     return figure
@@ -51,8 +65,10 @@ def _draw(axes: Any, panel: Panel, steps: int) -> None:
         width, opacity = line_look(line)
         style = (0, DASHES[line.earlier])
         axes.plot(
-            line.steps, line.values, color=COLOURS[line.arm], lw=width, alpha=opacity, ls=style
+            line.steps, line.values, color=line_colour(line.arm), lw=width, alpha=opacity, ls=style
         )
+    if panel.marks:
+        axes.plot(*zip(*panel.marks, strict=True), ".", color=INK, markersize=4)
     if panel.limit:
         axes.axhline(panel.limit, color=INK, lw=1, ls=":")
     axes.set(xlim=(0, steps), ylim=(-0.02 * panel.top, 1.03 * panel.top), xlabel="Step")

@@ -56,3 +56,16 @@ def _against_noise(outcome: Outcome, role: str, change: float) -> str:
             return f", more than the {spread:.1f} that one other seed made (a rough guide to noise)"
         return f", which is within seed noise (another seed moved the baseline {spread:.1f} points)"
     return "; seed noise was not measured for these settings"
+
+
+def exception_note(outcome: Outcome) -> str:
+    """ALO's mean γ in batches with an exception to the shortcut, and in the others."""
+    track = outcome.tracks["alo"]
+    counted = list(zip(track.records[:], track.exceptions, strict=False))
+    with_one, without = ([r.gamma for r, n in counted if bool(n) == held] for held in (True, False))
+    if min(len(with_one), len(without)) < 10:
+        return ""
+    return (
+        f"ALO’s mean γ is {fmean(with_one):.2f} in the {len(with_one):,} batches that held an "
+        f"exception to the shortcut, and {fmean(without):.2f} in the other {len(without):,}."
+    )

@@ -13,8 +13,8 @@ def results(*flags):
     parser = argparse.ArgumentParser()
     evidence.register(parser.add_subparsers())
     args = parser.parse_args(["results", *map(str, flags)])
-    value = json.loads(json.dumps(args.run(args), allow_nan=False))
-    return value, args.show(value)
+    value = args.run(args)
+    return json.loads(json.dumps(value, allow_nan=False)), args.show(value)
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_export_saves_every_format(small, tmp_path):
     starts = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "tex": b"%", "csv": b"\xef"}
     for extension, start in starts.items():
         assert (tmp_path / "out" / f"effects.{extension}").read_bytes().startswith(start)
-    assert (tmp_path / "out" / "paper-4.tex").exists()
+    assert not list((tmp_path / "out").glob("paper-*"))
     assert not (tmp_path / "out" / "lag.csv").exists()
 
 
@@ -66,3 +66,18 @@ def test_mistakes_are_user_errors(small, tmp_path):
         results("--table", small, "--export", small)
     with pytest.raises(UserError, match="from 1 to"):
         results("--coverage", 0)
+
+
+def test_only_the_shipped_sweep_is_exported_with_the_papers_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr("alo.report.evidence.views.VIEWS", {})
+    results("--export", tmp_path)
+
+    assert len(list(tmp_path.glob("paper-*"))) == 12
+
+
+def test_the_map_is_printed_from_the_shipped_table():
+    rows, shown = results("--study", "regimes", "--compare", "arm=baseline,alo", "--by", "bias")
+
+    assert [one["bias"] for one in rows] == [0.5, 0.7, 0.9, 0.95, 0.99, 1] * 4
+    assert all(one["interval"][0] <= one["delta"] <= one["interval"][1] for one in rows)
+    assert shown.startswith("ALO minus Baseline, by bias")

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from alo.errors import UserError
-from alo.experiments.evidence.reading import read_results
+from alo.experiments.evidence.reading import read_results, shipped_results
 from alo.report.evidence.chart import chart_figure, panel_figure
 from alo.report.evidence.loss import loss_chart
 from alo.report.evidence.views import VIEWS
@@ -31,6 +31,7 @@ def marks(axes, marker):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_draws_a_full_sweep(sweep, view):
+    sweep = shipped_results() if view == "regimes" else sweep
     drawn = VIEWS[view].chart(sweep)
     svg = figure_bytes(chart_figure(drawn), "svg").decode()
     assert len(drawn.panels) >= 4
@@ -59,7 +60,7 @@ def test_the_arrow_runs_from_baseline_to_alo(tmp_path):
     assert (arrow.xyann, arrow.xy) == ((51, 51), (48, 57))
 
 
-@pytest.mark.parametrize("view", ["id-ood", "controls", "priors", "lag", "clipping"])
+@pytest.mark.parametrize("view", ["id-ood", "controls", "priors", "lag", "clipping", "regimes"])
 def test_a_view_without_runs_says_what_it_needs(tmp_path, view):
     with pytest.raises(UserError, match="The view needs"):
         chart(tmp_path, view, small_rows())

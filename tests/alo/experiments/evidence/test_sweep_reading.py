@@ -56,7 +56,7 @@ def test_files_as_people_save_them_read_alike(tmp_path, text):
         ({"method": "x" * 61}, "at most 60"),
         ({"count": "3.000"}, "without a thousands mark"),
         ({"grad_norm": "1,234"}, "decimal point"),
-        ({"format_version": 2}, "newer format"),
+        ({"format_version": 3}, "newer format"),
     ],
 )
 def test_a_bad_cell_is_named(load, columns, message):

@@ -71,7 +71,7 @@ def test_a_gain_bought_with_id_is_seen_as_a_flipped_prior(load, usual, share):
         for method, pair in scores.items()
         for split, score in zip(("test_id", "test_ood"), pair, strict=True)
         for row in small_rows(
-            task="image", method=method, arm="baseline", test_split=split, score=score
+            [0] * 6, task="image", method=method, arm="baseline", test_split=split, score=score
         )
     ]
     results = load(rows)

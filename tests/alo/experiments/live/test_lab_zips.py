@@ -89,7 +89,7 @@ FAULTS = {
     "newer ALO Lab": edited(INDEX, format_version=2),
     "limit is 100": edited(INDEX, settings={"steps": 101}),
     "damaged or incomplete": edited(INDEX, checks={"alo": []}),
-    "run.zip is damaged": lambda files: {STEPS: files[STEPS] + b"9,inf,1,1,0,0\n"},
+    "run.zip is damaged": lambda files: {STEPS: files[STEPS] + b"9,inf,1,1,0,0,0\n"},
     "incomplete. Download": lambda files: {STEPS: files[STEPS].splitlines()[0]},
     "cut short": lambda files: {WEIGHTS: files[WEIGHTS][:-100]},
     "not allowed": edited("runs/alo/manifest.json", settings={"question_trunk": "some/encoder"}),

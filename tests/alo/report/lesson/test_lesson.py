@@ -35,9 +35,9 @@ def test_the_cache_is_what_the_shipped_checkpoints_answer():
 def test_every_sentence_is_borne_out():
     steps = lesson_steps()
 
-    assert len(steps) == 8
+    assert len(steps) == 9
     assert false_claims(steps) == []
-    assert all(step.frequency.counts[1] >= 100 for step in steps[:-1])
+    assert all(step.frequency.counts[1] >= 100 for step in steps[:-2])
 
 
 def test_a_sentence_that_stops_being_true_is_named(monkeypatch, tmp_path, capsys):
@@ -105,4 +105,4 @@ def test_one_seed_is_called_no_evidence_however_large_the_gain(tmp_path):
 
 def test_the_notes_mark_one_outcome_for_each_step(capsys):
     assert main(["lesson"]) == 0
-    assert capsys.readouterr().out.count("(happens)") == 8
+    assert capsys.readouterr().out.count("(happens)") == 9

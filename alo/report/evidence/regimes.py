@@ -1,0 +1,164 @@
+"""When ALO acts: the map of its effect, the cause, and the same test on real data."""
+
+from collections.abc import Sequence
+
+from alo.arms import ALO
+from alo.experiments.evidence.effects import Comparison
+from alo.experiments.evidence.regimes import SETTINGS, Regimes, gamma_by_exceptions, regimes
+from alo.experiments.evidence.results import ID, Results, Series
+from alo.experiments.evidence.statistics import holm_signs, tally
+from alo.report import wording
+from alo.report.evidence.chart import Chart, Key, Panel, arm_key, grouped
+from alo.report.evidence.curves import Curve, curve_panel, limits_of
+from alo.report.evidence.forests import effect_row
+from alo.report.evidence.rows import Row, rows_panel, span
+from alo.report.evidence.tables import DIFFERENCE, PAIRED, difference_cells
+from alo.report.sheets import Cell, Column, Sheet
+from alo.report.style import ALO as ORANGE
+from alo.report.style import INK
+from alo.tasks import TASKS
+
+_WORLDS = {"text": Key("Passage world", ORANGE), "image": Key("Picture world", INK, "s")}
+_TITLES = {
+    "bias": "By the bias: exceptions grow rare, then vanish",
+    "batch": "By the batch size",
+    "steps": "By the length of training",
+    "label_noise": "By the share of wrong labels",
+    "lag": "By the lag of γ",
+    "timing": "By which losses make γ",
+    "optimiser": "By the optimiser, each at its own rate",
+}
+_MEASURE = "ALO − baseline, OOD"
+
+
+def regime_chart(results: Results) -> Chart:
+    found = regimes(results)
+    curves: dict[str, list[Curve]] = {
+        setting: [(_key(one[0]), {c.series.cells[setting]: c.effect for c in one}) for one in own]
+        for setting, own in found.curves.items()
+    }
+    # One scale for all, but for the optimiser: a rate that is too high dwarfs the rest.
+    usual = [curve for setting, own in curves.items() if setting != "optimiser" for curve in own]
+    panels = [
+        curve_panel(_TITLES[setting], setting, _MEASURE, own, limits_of([*usual, *own]))
+        for setting, own in curves.items()
+    ]
+    panels[1:1] = _cause(found)
+    for title, effects in (("Other rules", found.rules), ("On real data", found.real)):
+        if rows := _rows(effects, found):
+            panels.append(rows_panel(title, rows, "Arm − baseline, OOD", span(rows)))
+    counts = tally([one.effect for one in (*found.worlds, *found.real)])
+    note = (
+        "An exception is a training example that the shortcut gets wrong. One setting at a time "
+        "moves away from a centre. Bars are 95% intervals over paired seeds, in points of F1 or "
+        f"accuracy. Of ALO’s, {wording.against_chance(counts)}."
+    )
+    return Chart("When ALO acts", note, list(_WORLDS.values()), panels)
+
+
+def regime_table(results: Results) -> Sheet:
+    found = regimes(results)
+    shown = [*found.worlds, *(one for one in found.rules if one.series.arm != ALO), *found.real]
+    rows = []
+    for one in shown:
+        gammas = gamma_by_exceptions(one.series)
+        cells: list[Cell] = [
+            _data(one.series),
+            where(one.series, found),
+            wording.arm_name(one.series),
+        ]
+        cells += [len(one.effect.differences), one.paired_mean(one.baseline)]
+        cells += difference_cells(one.effect)
+        rows.append([*cells, *(gammas[n].mean if n in gammas else None for n in range(4))])
+    heads = [*map(Column, ("Data", "Setting", "Arm")), Column("Seeds", 0), Column("Baseline", 2)]
+    heads += [*DIFFERENCE, *(Column(f"γ at {count}", 3) for count in ("0", "1", "2", "3+"))]
+    note = f"On the OOD test. {PAIRED} γ is the mean over steps with so many exceptions."
+    return Sheet("When ALO acts", heads, rows, note)
+
+
+def regime_sentence(results: Results) -> str:
+    """Empty for a table without the study."""
+    found, clauses = regimes(results), []
+    for place, effects in (("in generated worlds", found.worlds), ("on real data", found.real)):
+        signs = holm_signs([one.effect for one in effects])
+        if not any(signs):
+            clauses += [f"{place}, none of {len(effects)} settings shows a clear effect"] * bool(
+                signs
+            )
+            continue
+        changes = []
+        for verb, wanted in (("lowers", -1), ("raises", 1)):
+            if moved := [one for one, sign in zip(effects, signs, strict=True) if sign == wanted]:
+                most = max(moved, key=_size)
+                changes.append(
+                    f"{verb} it in {len(moved)}, by up to {_size(most):.1f} points "
+                    f"({_data(most.series).lower()}, {where(most.series, found, 'bias')}{_failing(results, most)})"
+                )
+        clauses.append(
+            f"{place}, of {len(effects)} settings tested on the OOD score, ALO clearly "
+            + ", and ".join(changes)
+        )
+    return wording.capitalised("; ".join(clauses)) + "." * bool(clauses)
+
+
+def where(series: Series, found: Regimes, *always: str) -> str:
+    """The settings in which a cell differs from its world's commonest, or a real run's length."""
+    if series.setup.train_split != "world":
+        return wording.setting("epochs", series) or wording.setting("steps", series)
+    cells = [one.series.cells for one in found.worlds if one.series.setup.task == series.setup.task]
+    own = [
+        wording.setting(name, series)
+        for name in SETTINGS
+        if name in always
+        or 2 * sum(c.get(name) == series.cells.get(name) for c in cells) < len(cells)
+    ]
+    return ", ".join(filter(None, own)) or "centre"
+
+
+def _cause(found: Regimes) -> list[Panel]:
+    centres = [one for one in found.worlds if where(one.series, found) == "centre"]
+    names = ("0", "1", "2", "3 or more")
+    curves: list[Curve] = [
+        (_key(one), {names[count]: gamma for count, gamma in gammas.items()})
+        for one in centres
+        if (gammas := gamma_by_exceptions(one.series))
+    ]
+    title = "γ in a batch that holds exceptions, at the centre"
+    return [curve_panel(title, "exceptions in the batch", "Mean γ", curves, (0, 1.05))] * bool(
+        curves
+    )
+
+
+def _rows(effects: Sequence[Comparison], found: Regimes) -> list[Row]:
+    rows = []
+    for group in grouped(effects, lambda one: (_data(one.series), where(one.series, found))):
+        first = group[0].series
+        rows.append(Row(f"{_data(first)}, {where(first, found)}"))
+        rows += [
+            effect_row(arm_key(c.series.arm).label, arm_key(c.series.arm), c.effect) for c in group
+        ]
+    return rows
+
+
+def _failing(results: Results, one: Comparison) -> str:
+    """A gain over a baseline that has not even learned the shortcut is another matter."""
+    usual = results.in_role(one.baseline, ID)
+    is_failing = usual and usual.setup.train_split == "world" and usual.mean < 90
+    return f", where the baseline reaches only {usual.mean:.0f} ID" if usual and is_failing else ""
+
+
+def _size(one: Comparison) -> float:
+    return abs(one.effect.mean)
+
+
+def _key(one: Comparison) -> Key:
+    return _WORLDS[one.series.setup.task]
+
+
+def _data(series: Series) -> str:
+    task = series.setup.task
+    return (
+        _WORLDS[task].label
+        if series.setup.train_split == "world"
+        else f"Real {TASKS[task].subjects}"
+    )
