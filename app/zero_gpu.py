@@ -9,6 +9,8 @@ def declare() -> None:
         import spaces  # the Space brings it
 
         spaces.GPU(_never_called)
+        # Importing it makes torch claim a GPU, and Adam would then call on one that is not there.
+        spaces.zero.torch.unpatch()
 
 
 def _never_called() -> None:

@@ -56,6 +56,10 @@ def read_manifest(name_or_folder: str | Path) -> dict[str, Any]:
 
 
 def install_run(folder: Path, models: Path) -> None:
+    from alo.checkpoints.steps import latest_steps
+
     for name in (WEIGHTS, STEPS, MANIFEST):
         with replacing(models / folder.name / name) as scratch:
-            shutil.copyfile(folder / name, scratch)
+            shutil.copyfile(
+                latest_steps(folder / name) if name == STEPS else folder / name, scratch
+            )

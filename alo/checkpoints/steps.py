@@ -1,7 +1,9 @@
 """The record of one optimiser step, and `steps.csv`."""
 
 import csv
+import logging
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +13,7 @@ from alo.errors import UserError
 from alo.storage import replacing
 
 EXCEPTIONS = "exceptions"
+ASIDE = "steps-latest.csv"
 
 
 class StepRecord(NamedTuple):
@@ -28,7 +31,32 @@ class StepRecord(NamedTuple):
 
 
 def write_steps(path: Path, records: Iterable[StepRecord], exceptions: Sequence[int] = ()) -> None:
-    """`exceptions`, a count for each step, makes one more column."""
+    """`exceptions`, a count for each step, makes one more column.
+
+    Windows cannot replace a file that another program has open. The steps then go beside it.
+    """
+    records, aside = list(records), path.with_name(ASIDE)
+    try:
+        _write(path, records, exceptions)
+    except PermissionError:
+        if not aside.exists():
+            message = "%s is open in another program. Training goes on, and writes %s beside it."
+            logging.getLogger(__name__).warning(message, path, ASIDE)
+        with suppress(PermissionError) if aside.exists() else nullcontext():
+            _write(aside, records, exceptions)
+    else:
+        with suppress(PermissionError):
+            aside.unlink(missing_ok=True)
+
+
+def latest_steps(path: Path) -> Path:
+    """`steps.csv`, or the file that took its place."""
+    aside = path.with_name(ASIDE)
+    is_newer = aside.is_file() and (not path.exists() or aside.stat().st_size > path.stat().st_size)
+    return aside if is_newer else path
+
+
+def _write(path: Path, records: Iterable[StepRecord], exceptions: Sequence[int]) -> None:
     with replacing(path) as scratch, scratch.open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow([*StepRecord._fields, *[EXCEPTIONS] * bool(exceptions)])
@@ -51,7 +79,7 @@ def read_exceptions(path: Path) -> list[int]:
 def _read(path: Path, take: Callable[[Any], Any]) -> list[Any]:
     from alo.data.tables import read_table
 
-    rows = read_table(path, StepRecord._fields).rows
+    rows = read_table(latest_steps(path), StepRecord._fields).rows
     try:
         return [take(row) for row in rows]
     except (KeyError, ValueError, OverflowError):

@@ -1,11 +1,12 @@
 """`download`, `subsets`, `inspect`, `split` and `score`: the commands that need no model."""
 
 import argparse
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from alo.errors import UserError
-from alo.tasks import TASKS
+from alo.tasks import IMAGE, TASKS
 
 if TYPE_CHECKING:
     from alo.data.examples import Dataset
@@ -18,6 +19,7 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     download.add_argument("dataset", nargs="?", metavar="DATASET", help="leave out to list them")
     download.add_argument("--out", type=Path, metavar="DIR", help="default: data/DATASET")
     download.add_argument("--mirror", metavar="URL", help="a folder with the same file names")
+    download.add_argument("--file", type=Path, help="a copy on this machine, to use instead")
     download.set_defaults(run=_download, show=_show_download)
 
     subsets = commands.add_parser("subsets", help="build the shipped grids' files from downloads")
@@ -81,7 +83,9 @@ def _download(args: argparse.Namespace) -> dict[str, Any]:
 
     folder = args.out or Path("data", args.dataset)
     try:
-        files = download(args.dataset, folder, mirror=args.mirror, on_progress=show_progress)
+        files = download(
+            args.dataset, folder, mirror=args.mirror, on_progress=show_progress, file=args.file
+        )
     finally:
         for bar in bars.values():
             bar.close()
@@ -155,6 +159,7 @@ def _show_inspection(result: dict[str, Any]) -> str:
 
 def _split(args: argparse.Namespace) -> dict[str, Any]:
     from alo.data.formats import read_dataset
+    from alo.data.photo_folder import embedded_photos
 
     dataset = read_dataset(args.data, args.annotations)
     task = TASKS[dataset.task]
@@ -168,6 +173,9 @@ def _split(args: argparse.Namespace) -> dict[str, Any]:
             raise UserError(f"{path} exists already. Move it, or choose another --out.")
     for path, examples in parts.items():
         task.write_examples(path, examples)
+    for name in {example.subject for example in dataset.examples if task is IMAGE}:
+        if (photo := embedded_photos() / Path(name).name).is_file():  # the cache may be deleted
+            shutil.copyfile(photo, args.out / photo.name)
     return {
         "count": len(dataset.examples),
         "report": dataset.report.lines(),

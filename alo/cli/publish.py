@@ -56,7 +56,10 @@ def show(result: dict[str, Any]) -> str:
     amount = f"{len(files)} files ({sum(files.values()) / 1e6:.1f} MB)"
     if result["dry_run"]:
         return "\n".join([*files, f"Would publish {amount} to {result['url']}. Nothing was sent."])
-    return f"Published {amount}. Once it is built, the app is at {result['url']}"
+    return (
+        f"Published {amount}. Give visitors {result['direct_url']}: a password works only there.\n"
+        f"Once it is built, the app is also at {result['url']}"
+    )
 
 
 def _write_site(args: argparse.Namespace) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from alo.data.archive import unpack
 from alo.errors import UserError
+from alo.storage import replacing
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 _MRQA = "https://s3.us-east-2.amazonaws.com/mrqa/release/v2"
@@ -23,7 +24,11 @@ _COCO_LABELS = "http://images.cocodataset.org/annotations"
 _COCO_QA = "http://www.cs.toronto.edu/~mren/imageqa/data/cocoqa"
 _GQA = "https://nlp.stanford.edu/data/gqa"
 _GQA_OOD = "https://raw.githubusercontent.com/gqa-ood/GQA-OOD/master/data"
-_BOTTOM_UP = "https://imagecaption.blob.core.windows.net/imagecaption"
+_NO_ADDRESS = (
+    "{name} has no working official address. The README of the repository "
+    "peteanderson80/bottom-up-attention on GitHub describes it, and its issues list copies. "
+    "Give a copy with --file, or a folder on the web with --mirror."
+)
 
 
 def _under(address: str, pattern: str, *choices: str) -> dict[str, str]:
@@ -31,7 +36,7 @@ def _under(address: str, pattern: str, *choices: str) -> dict[str, str]:
     return {name: f"{address}/{name}" for name in names}
 
 
-# Data set -> file name -> address.
+# Data set -> file name -> address, if it has one.
 DATASETS: dict[str, dict[str, str]] = {
     "squad": _under(_SQUAD, "{}-v1.1.json", "train dev"),
     "squad-v2": _under(_SQUAD, "{}-v2.0.json", "train dev"),
@@ -43,7 +48,7 @@ DATASETS: dict[str, dict[str, str]] = {
     "coco-photos": _under(_COCO, "{}2014.zip", "train val"),
     "coco-objects": _under(_COCO_LABELS, "annotations_trainval2014.zip"),
     "cocoqa": _under(_COCO_QA, "cocoqa-2015-05-17.zip"),
-    "bottom-up": _under(_BOTTOM_UP, "trainval_36.zip"),
+    "bottom-up": {"trainval_36.zip": ""},
     "gqa": _under(_GQA, "questions1.2.zip"),
     "gqa-photos": _under(_GQA, "images.zip"),
     "gqa-features": _under(_GQA, "objectFeatures.zip"),
@@ -64,16 +69,24 @@ def download(
     *,
     mirror: str | None = None,
     on_progress: Progress | None = None,
+    file: str | Path | None = None,
 ) -> list[Path]:
     """Fetch what `folder` still lacks, unpack the zips, and return the data set's files.
 
-    `mirror` is the address of a folder that has the same file names.
+    `mirror` is the address of a folder that has the same file names. `file` is a copy, on this
+    machine, of one of the set's files. It is left as it is.
     """
     if dataset not in DATASETS:
         raise UserError(f"There is no data set {dataset!r}. Choose from {', '.join(DATASETS)}.")
     if mirror is not None and not mirror.startswith(("http://", "https://")):
         raise UserError(f"The mirror {mirror!r} is no web address. Start it with https://.")
     folder = Path(folder)
+    names = list(DATASETS[dataset])
+    local = Path(file) if file else None
+    if local and not local.is_file():
+        raise UserError(f"There is no file at {local}. Check the path.")
+    if local and local.name not in names and len(names) > 1:
+        raise UserError(f"Give --file one of {', '.join(names)}, under that name.")
     files = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -81,7 +94,12 @@ def download(
             for name, address in DATASETS[dataset].items():
                 address = f"{mirror.rstrip('/')}/{name}" if mirror else address
                 target = folder / name
+                if local and (name == local.name or len(names) == 1):
+                    files += _take(local, target)
+                    continue
                 if not (unpacked := _unpacked_already(target)):
+                    if not address and not target.exists():
+                        raise UserError(_NO_ADDRESS.format(name=name))
                     fetch(address, target, on_progress)
                 files += unpacked or (_unzip(target) if target.suffix == ".zip" else [target])
     except Timeout:
@@ -152,15 +170,30 @@ def _transfer(address: str, target: Path, on_progress: Progress | None) -> None:
     version.unlink(missing_ok=True)
 
 
+def _take(local: Path, target: Path) -> list[Path]:
+    if target.suffix == ".zip" and zipfile.is_zipfile(local):
+        return _unpacked_already(target) or _unpack(local, target)
+    target = target.with_name(local.name)  # it may have been unzipped already
+    if not target.exists():
+        with replacing(target) as scratch:
+            shutil.copyfile(local, scratch)
+    return [target]
+
+
 def _unzip(archive: Path) -> list[Path]:
     """The zip makes way for its files, and a list of them shows later runs that it is done."""
-    folder = archive.parent
     if not zipfile.is_zipfile(archive):
         raise UserError(f"{archive} is damaged or is no zip. Delete it, and download it again.")
+    files = _unpack(archive, archive)
+    archive.unlink()
+    return files
+
+
+def _unpack(archive: Path, target: Path) -> list[Path]:
+    folder = target.parent
     files = unpack(archive, folder, shutil.disk_usage(folder).free, _MAX_FILES)
     listing = "\n".join(file.relative_to(folder).as_posix() for file in files)
-    _beside(archive, "unpacked").write_text(listing, "utf-8")
-    archive.unlink()
+    _beside(target, "unpacked").write_text(listing, "utf-8")
     return files
 
 

@@ -32,7 +32,12 @@ class TextExample:
     question: str
     answers: tuple[Answer, ...]
     article: str = ""  # validation data is held out by article
+    accepted: tuple[str, ...] = ()  # what is scored against, if not the spans' own text
     task: ClassVar[Task] = "text"
+
+    @property
+    def gold(self) -> Sequence[str]:
+        return self.accepted or [answer.text for answer in self.answers]
 
     @property
     def subject(self) -> str:

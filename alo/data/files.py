@@ -16,6 +16,10 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
+        if content.startswith(b"PAR1"):
+            raise UserError(
+                f"{path.name} is Parquet, which is read only as a data set named *.parquet."
+            ) from None
         raise UserError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8 or JSON.") from None
 
 

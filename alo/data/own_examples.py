@@ -6,7 +6,9 @@ from pathlib import Path
 from textwrap import shorten
 
 from alo.data.answer_search import occurrences
+from alo.data.formats.cells import spans_of, unpacked
 from alo.data.formats.own import ALIASES
+from alo.data.formats.source import text_of
 from alo.data.limits import check_passage, check_question
 from alo.data.photo_folder import match_photos
 from alo.data.photos import open_photo
@@ -55,6 +57,13 @@ def read_own_examples(path: Path) -> list[OwnExample]:
     return examples
 
 
+def _first_answer(cell: str) -> str:
+    try:
+        return next((text_of(text).strip() for text, _ in spans_of(unpacked(cell))), "")
+    except (KeyError, TypeError):
+        return cell
+
+
 def _example(place: str, row: Row, photos: dict[str, Path], folder: Path) -> OwnExample:
     question, answer, passage, photo, title, credit = (
         row.get(column).strip()
@@ -65,6 +74,8 @@ def _example(place: str, row: Row, photos: dict[str, Path], folder: Path) -> Own
     if bool(passage) == bool(photo):
         raise UserError("Fill in either the column passage or the column photo.")
     check_question(question)
+    if answer not in passage:
+        answer = _first_answer(answer)
     if not answer:
         raise UserError("The answer is empty. Fill in the right one.")
     title = title or shorten(question, 60, placeholder="…")

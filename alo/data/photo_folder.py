@@ -1,5 +1,6 @@
 """Find the photo that each question names."""
 
+import hashlib
 import os
 import re
 import unicodedata
@@ -8,13 +9,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from alo.errors import UserError
+from alo.storage import cache_folder
 
 _SUFFIX = re.compile(r"\.(jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf])$")
+_EMBEDDED = re.compile(r"embedded-[0-9a-f]{32}\.\w{3}")
 _COCO_NAME = re.compile(r"(?:coco_[a-z-]+\d{4}_)?(\d{12})")
 
 
 def find_photos(folder: str | Path, image_ids: Iterable[str]) -> dict[str, Path]:
-    """The file for each id, at any depth in `folder` and never outside it.
+    """The file for each id, at any depth in `folder`, or among the photos of Parquet files.
 
     An id is a COCO number, or a file's name or path, with or without its suffix, in any case.
     """
@@ -48,7 +51,21 @@ def match_photos(folder: str | Path, image_ids: Iterable[str]) -> dict[str, Path
             raise UserError(f"The photo {id} could be {first} or {second}. Give its whole path.")
         if matches:
             found[id] = root / matches[0]
+        elif _EMBEDDED.fullmatch(id) and (cached := embedded_photos() / id).is_file():
+            found[id] = cached
     return found
+
+
+def embedded_photos() -> Path:
+    """Where the photos of a Parquet file lie once it has been read."""
+    os.utime(folder := cache_folder("features", "embedded-photos"))
+    return folder
+
+
+def embedded_name(content: bytes) -> str:
+    """A photo's kind is read from its content, so the suffix is only for people."""
+    suffix = "png" if content.startswith(b"\x89PNG") else "jpg"
+    return f"embedded-{hashlib.sha256(content).hexdigest()[:32]}.{suffix}"
 
 
 def is_photo_name(name: str) -> bool:

@@ -13,7 +13,11 @@ Span = tuple[int, int]
 _WINDOW = 8_000
 _FULL_WIDTH_STOPS = re.compile("[！？]")
 _QUOTED_WHOLE = re.compile(r'\s*["“]([^"“”]*)["”]\s*')
-_FOOTNOTES = re.compile(r"(?:\[[^\[\]]{1,30}\]|:\d+(?:(?:–|, ?)\d+)*)+(?=\s|\Z)")
+_FOOTNOTES = re.compile(r"(?:\[[^\[\]]{1,30}\]|:\d+(?:(?:–|, ?)\d+)*|[¹²³⁰⁴-⁹†‡])+(?=\s|\Z)")
+# The splitter finds no end in `."[4]`, and finds one in `et al. [2004] measured`.
+_NOTES_AFTER_QUOTE = re.compile(r"(?<=[.!?][\"”’')])(?:\[[^\[\]]{1,30}\]|[¹²³⁰⁴-⁹†‡])+(?=\s)")
+_RAISED_AFTER_STOP = re.compile(r"(?<=[^\W\d][.!?])[¹²³⁰⁴-⁹†‡]+(?=\s)")
+_CITATION = re.compile(r"(?<=\bet al)\.(?=,?\s*(?:[\[(][^\])]{1,30}[\])],?\s*)?[a-z\d])")
 _KNOWN: dict[str, tuple[Span, ...]] = {}
 
 
@@ -29,7 +33,13 @@ def sentence_spans(passage: str) -> tuple[Span, ...]:
         return known
     spans = []
     start = 0
-    for end in (*_sentence_ends(_for_splitter(passage)), len(passage)):
+    text = _for_splitter(passage)
+    for end in (*_sentence_ends(text), len(passage)):
+        shown = start + len(text[start:end].rstrip())
+        if (
+            end < len(passage) and passage[shown:end].strip()
+        ):  # it ends among marks that were hidden
+            end = shown
         if footnotes := _FOOTNOTES.match(passage, end):
             end = footnotes.end()
         piece = passage[start:end]
@@ -55,6 +65,8 @@ def answer_sentence(example: TextExample) -> int:
 def _for_splitter(passage: str) -> str:
     """A text of the same length, without what the splitter would misjudge or refuse."""
     text = _FULL_WIDTH_STOPS.sub("。", passage.encode("utf-8", "replace").decode())
+    for misjudged in (_NOTES_AFTER_QUOTE, _RAISED_AFTER_STOP, _CITATION):
+        text = misjudged.sub(lambda found: " " * len(found[0]), text)
     if quoted := _QUOTED_WHOLE.fullmatch(text):  # a quotation is never split
         return (" " * quoted.start(1) + quoted[1]).ljust(len(text))
     return text

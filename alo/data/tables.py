@@ -16,6 +16,8 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
 # Apostrophes are part of the pattern so that guarding a cell can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_FENCE = re.compile(r"\s*(```|~~~)+\w*[\s,;]*$")
+_RULE = re.compile(r"[ |:-]*---[ |:-]*\|[ |:-]*")  # under a Markdown table's header
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
 
 
@@ -67,6 +69,9 @@ def parse_table(
         csv.field_size_limit(min(len(text), 2**31 - 1))
     lines = list(io.StringIO(text, newline=""))
     header_line, separator, header = _find_header(lines, required, aliases or {}, name)
+    if any(map(_FENCE.match, lines[: header_line - 1])):  # as it was copied from Markdown
+        closing = (n for n in range(len(lines) - 1, header_line - 1, -1) if _FENCE.match(lines[n]))
+        lines = lines[: next(closing, None)]
     columns = {n: one for n, cell in enumerate(header) if (one := column_name(cell, aliases))}
     if len(columns) > MAX_COLUMNS:
         raise UserError(f"{name} has over {MAX_COLUMNS} columns. Delete those that are not needed.")
@@ -78,7 +83,11 @@ def parse_table(
     width = len(header)
     rows: list[Row] = []
     for line, cells in _records(lines, header_line, separator, spaced, name):
-        if not any(map(str.strip, cells)) or cells == header:
+        if (
+            not any(map(str.strip, cells))
+            or cells == header
+            or _RULE.fullmatch(separator.join(cells))
+        ):
             continue
         if any(map(str.strip, cells[width:])):
             raise UserError(

@@ -10,7 +10,7 @@ from alo.data.archive import unpack
 from alo.data.examples import Dataset
 from alo.data.files import size_text, unpacked_size
 from alo.data.formats import read_dataset
-from alo.data.formats.source import JSON_SUFFIXES, TABLE_SUFFIXES
+from alo.data.formats.source import JSON_SUFFIXES, PARQUET_SUFFIXES, TABLE_SUFFIXES
 from alo.data.photo_folder import is_photo_name, match_photos
 from alo.data.photos import check_photo
 from alo.errors import UserError
@@ -40,7 +40,8 @@ def read_upload(
     keep = False
     try:
         files = _gather(given, folder, max_rows + _SPARE_FILES, max_bytes)
-        dataset = read_dataset(_question_files(files), max_rows=max_rows, max_bytes=max_bytes)
+        tables = _question_files(files)
+        dataset = read_dataset(tables, max_rows=max_rows, max_bytes=max_bytes, photos=folder)
         if dataset.task == "text":
             return dataset, None
         dataset = _with_photos(dataset, folder)
@@ -77,7 +78,7 @@ def _gather(given: list[Path], folder: Path, max_files: int, max_bytes: int) -> 
 
 def _question_files(files: list[Path]) -> list[Path]:
     """A .txt file is read only if there is nothing better, as it is often a README."""
-    for suffixes in (TABLE_SUFFIXES + JSON_SUFFIXES, (".txt",)):
+    for suffixes in (TABLE_SUFFIXES + JSON_SUFFIXES + PARQUET_SUFFIXES, (".txt", ".md")):
         found = [one for one in files if one.name.lower().removesuffix(".gz").endswith(suffixes)]
         if found:
             return sorted(found)
@@ -87,7 +88,7 @@ def _question_files(files: list[Path]) -> list[Path]:
     what = "only photos" if any(is_photo_name(file.name) for file in files) else "no question file"
     raise UserError(
         f"The upload has {what}. "
-        "Add a CSV or JSON file with question, answer, and passage or photo."
+        "Add a CSV, JSON or Parquet file with question, answer, and passage or photo."
     )
 
 

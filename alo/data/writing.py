@@ -50,4 +50,4 @@ def _squad_question(example: TextExample) -> dict[str, object]:
         "question": example.question,
         "answers": [{"text": one.text, "answer_start": one.start} for one in example.answers],
         "is_impossible": not example.answers,
-    }
+    } | ({"accepted": example.accepted} if example.accepted else {})

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from alo.data.answer_search import is_unspaced
+
 
 @dataclass(frozen=True, slots=True)
 class Window:
@@ -81,12 +83,23 @@ def _slide(tokens: int, room: int, step: int) -> list[tuple[slice, np.ndarray]]:
 def _index(text: str, encoding: Encoding) -> _Passage:
     offsets = np.array(encoding.offsets, dtype=np.int32).reshape(-1, 2)
     word = np.array(encoding.word_ids, dtype=np.int32)
-    starts = offsets[np.searchsorted(word, word, side="left"), 0]
-    ends = offsets[np.searchsorted(word, word, side="right") - 1, 1]
+    starts, ends = _word_edges(offsets, word)
     if not text.isascii():
+        # Where words have no spaces, the tokenizer's "word" is a whole clause.
+        alone = [any(map(is_unspaced, text[a:b])) for a, b in offsets.tolist()]
+        piece = np.cumsum(np.r_[False, np.logical_or(alone[1:], alone[:-1]) | (np.diff(word) > 0)])
+        starts, ends = _word_edges(offsets, piece[: len(word)])
         # The normaliser strips accents, so a word's last accent falls outside its offsets.
         for token, end in enumerate(ends.tolist()):
             while end < len(text) and unicodedata.category(text[end]).startswith("M"):
                 end += 1
             ends[token] = end
     return _Passage(np.array(encoding.ids, dtype=np.int32), offsets, np.stack([starts, ends], 1))
+
+
+def _word_edges(offsets: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    first, last = (
+        np.searchsorted(word, word, side="left"),
+        np.searchsorted(word, word, side="right"),
+    )
+    return offsets[first, 0], offsets[last - 1, 1]

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import Trainer
+from transformers.trainer_pt_utils import LayerWiseDummyOptimizer
 
 from alo.loss import AdaptiveLooseLoss
 
@@ -25,8 +26,16 @@ class LooseTrainer(Trainer):
 
     def __init__(self, *args: Any, loose: AdaptiveLooseLoss | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
-        if self.is_deepspeed_enabled or "lomo" in self.args.optim:
-            raise ValueError("DeepSpeed and LOMO update weights before a step's γ is known")
+        # A layer-wise optimiser steps in a hook of each parameter, during the backward pass.
+        early = any(word in self.args.optim for word in ("lomo", "layerwise"))
+        if (
+            self.is_deepspeed_enabled
+            or early
+            or isinstance(self.optimizer, LayerWiseDummyOptimizer)
+        ):
+            raise ValueError(
+                "DeepSpeed, LOMO and layer-wise optimisers update weights before γ is known"
+            )
         self.loose = loose or AdaptiveLooseLoss()
         self._shares: list[Tensor] = []
 

@@ -38,7 +38,7 @@ def _gold(answers: str | Sequence[str]) -> list[list[str]]:
 
 
 def marks(example: TextExample, prediction: str | None) -> dict[str, float]:
-    gold = [answer.text for answer in example.answers]
+    gold = example.gold
     if prediction is None:
         return {"score": 0.0, "exact_match": 0}
     return {"score": 100 * f1(prediction, gold), "exact_match": 100 * exact_match(prediction, gold)}

@@ -77,9 +77,8 @@ def position_cost(
     for number, (example, moved) in enumerate(chosen):
         on_progress(number, len(chosen))
         pairs = [(moved.at(place), example.question) for place in (1, moved.places[-1])]
-        gold = [answer.text for answer in example.answers]
         scores[:, number] = [
-            [100 * f1(spans[0]["text"] if spans else "", gold) for spans in own]
+            [100 * f1(spans[0]["text"] if spans else "", example.gold) for spans in own]
             for own in read_spans(models, pairs, keep=1)
         ]
     return [_cost(own, seed) for own in scores]

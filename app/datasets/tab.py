@@ -76,7 +76,7 @@ class Tab:
     def _lay_out_data(self) -> None:
         with gr.Row(elem_classes="sets-line", elem_id="sets-source"):
             section(
-                "<p>Upload a CSV with <code>question</code>, <code>answer</code> and "
+                "<p>Upload CSV or Parquet with <code>question</code>, <code>answer</code> and "
                 "<code>passage</code> or <code>photo</code>, or SQuAD, MRQA, VQA or GQA files. "
                 f"Zip photos with them. Up to {limits.current().questions:,} questions, and "
                 f"{limits.current().upload_megabytes} MB a file.</p>"

@@ -42,7 +42,7 @@ def draw_own(own: OwnData | None) -> str:
     if own is None:
         allowed = limits.current()
         return (
-            '<p class="aside">Upload a CSV or JSON file with <b>passage</b>, <b>question</b> and '
+            '<p class="aside">Upload CSV, JSON or Parquet with <b>passage</b>, <b>question</b> and '
             "<b>answer</b>, or a zip of photos and a table with <b>photo</b>, <b>question</b> and "
             "<b>answer</b>. SQuAD, MRQA, VQA and GQA files work too. Up to "
             f"{allowed.rows:,} questions, {allowed.photos:,} photos and "

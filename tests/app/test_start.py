@@ -1,6 +1,7 @@
 import sys
 import threading
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -38,7 +39,7 @@ def test_a_download_shows_its_progress_and_its_failure_leaves_nobody_waiting(mon
 @pytest.mark.parametrize(("setting", "marks"), [("true", 1), ("", 0)])
 def test_only_zerogpu_gets_a_function_marked_for_it(monkeypatch, setting, marks):
     marked = []
-    monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=marked.append))
+    monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=marked.append, zero=Mock()))
     monkeypatch.setenv("SPACES_ZERO_GPU", setting)
 
     zero_gpu.declare()

@@ -23,8 +23,8 @@ def check_header(root: Path) -> None:
         "sdk: gradio": header.get("sdk") == "gradio",
         "app_file: app.py": header.get("app_file") == "app.py",
         f"an sdk_version in {gradio}": str(header.get("sdk_version")) in gradio,
-        "a python_version of 3.11 or newer": all(map(str.isdecimal, python))
-        and tuple(map(int, python)) >= (3, 11),
+        "a python_version from 3.11 to 3.14": all(map(str.isdecimal, python))
+        and (3, 11) <= tuple(map(int, python)) < (3, 15),
         **{f"{trunk} in preload_from_hub": trunk in preloaded for trunk in SHIPPED_TRUNKS},
     }
     if lacking := [need for need, met in needs.items() if not met]:

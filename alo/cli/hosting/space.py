@@ -16,6 +16,7 @@ from alo.errors import UserError
 HARDWARE = {"cpu": "cpu-basic", "zerogpu": "zero-a10g"}
 
 _MARKS = {"gradio": "alo/__init__.py", "static": MARK}  # by SDK, a file that only we send
+_TEMPLATES = {"static": {"index.html", "style.css"}}  # what the Hub puts into a new Space
 _NAME = re.compile(r"\w([\w.-]*\w)?/\w([\w.-]{0,94}\w)?", re.ASCII)
 _ADVICE = {
     401: "Log in again with `hf auth login`.",
@@ -50,6 +51,12 @@ def check_name(space: str) -> None:
         raise UserError("Name the Space as OWNER/NAME, such as your-account/alo-lab.")
 
 
+def direct_address(space: str, sdk: str = "gradio") -> str:
+    """The Space outside the Hub's frame, in which browsers drop a login's cookie."""
+    subdomain = re.sub(r"[^a-z0-9]+", "-", space.lower()).strip("-")
+    return f"https://{subdomain}{'.static' * (sdk == 'static')}.hf.space"
+
+
 def _send(
     files: Mapping[str, bytes],
     space: str,
@@ -62,6 +69,7 @@ def _send(
     plan = {
         "space": space,
         "url": f"{hub.endpoint}/spaces/{space}",
+        "direct_url": direct_address(space, sdk),
         "dry_run": dry_run,
         "files": {name: len(content) for name, content in files.items()},
     }
@@ -96,7 +104,8 @@ def _upload(
     flavour: Any = HARDWARE[hardware] if hardware else None
     if hub.repo_exists(space, repo_type="space"):
         there = hub.list_repo_files(space, repo_type="space")
-        if _MARKS[sdk] not in there and not {*there} <= {".gitattributes", "README.md"}:
+        own = {*there} - {".gitattributes", "README.md"}
+        if _MARKS[sdk] not in there and own not in (set(), _TEMPLATES.get(sdk)):
             raise UserError(f"{space} already holds another app. Choose a new name.")
         if private:
             hub.update_repo_settings(space, repo_type="space", private=True)

@@ -37,6 +37,7 @@ def read_dataset(
     max_rows: int | None = None,
     max_bytes: int | None = None,
     need_answers: bool = True,
+    photos: Path | None = None,
 ) -> Dataset:
     """Join the files' questions, in order. The first file gives the layout.
 
@@ -45,8 +46,9 @@ def read_dataset(
         max_rows: the most questions in all files together.
         max_bytes: the largest unpacked size of one file.
         need_answers: False lets in photo questions without answers, as in hidden test sets.
+        photos: where the photos inside a Parquet file go. The default is the feature cache.
     """
-    given = [load_source(path, max_bytes) for path in _as_paths(paths)]
+    given = [load_source(path, max_bytes, max_rows, photos) for path in _as_paths(paths)]
     sources = [source for source in given if not vqa.is_annotations(source)]
     if not sources:
         raise UserError("There is no questions file to read. Annotations alone are not enough.")
@@ -61,7 +63,7 @@ def read_dataset(
     digests = []
     for source in sources:
         reading = Reading(max_rows, max_bytes, need_answers, labels, report)
-        if not labels and _layout_of(source) == "vqa":
+        if not labels and vqa.recognises(source):
             reading.annotations = vqa.annotations_beside(source, reading)
         digests += [one.digest for one in (source, *reading.annotations)]
         for example in _read(source, reading):
@@ -98,9 +100,9 @@ def _layout_of(source: Source) -> str:
 
 
 def _read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExample]:
-    layout = _layout_of(source)
-    last = None
+    layout, last = "own", None
     try:
+        layout = _layout_of(source)
         for last in FORMATS[layout].read(source, reading):
             yield last
     except UserError:

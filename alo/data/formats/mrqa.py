@@ -8,7 +8,11 @@ from alo.data.formats.source import Reading, Source, id_of, text_of
 
 
 def recognises(source: Source) -> bool:
-    return "header" in source.first or "qas" in source.first
+    asked = source.first.get("qas")
+    is_mrqa = isinstance(asked, list) and any(
+        "qid" in one for one in asked if isinstance(one, dict)
+    )
+    return "header" in source.first or is_mrqa
 
 
 def read(source: Source, reading: Reading) -> Iterator[TextExample]:
@@ -25,9 +29,9 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
                 for start, end in found["char_spans"]
             ]
             answers = answers or [(text, None) for text in qa["answers"]]
-            yield from text_example(
-                reading.report, id_of(qa["qid"]), passage, qa["question"], answers, str(index)
-            )
+            # The official script scores against `answers`. The detected ones only place labels.
+            asked = (id_of(qa["qid"]), passage, qa["question"], answers, str(index))
+            yield from text_example(reading.report, *asked, accepted=qa.get("answers") or ())
 
 
 def _spelling(passage: str, text: str, start: int | None, end: int | None) -> str:

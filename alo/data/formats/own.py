@@ -1,9 +1,11 @@
-"""A user's own CSV, JSON Lines or JSON list: question and answer, with a passage or a photo."""
+"""A table, or JSON records at any depth: question and answer, with a passage or a photo."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from alo.data.examples import ImageExample, TextExample
+from alo.data.formats.cells import spans_of, unpacked
+from alo.data.formats.nesting import flat_records
 from alo.data.formats.records import image_example, text_example
 from alo.data.formats.source import Reading, Source, id_of, text_of
 from alo.data.photo_folder import is_photo_name
@@ -27,18 +29,18 @@ _PHOTO_PATHS = [
     for start in ("photo", "image", "img")
     for ending in ("", "_path", "_file", "_filename", "_name")
 ]
-_KNOWN_WITHIN = 50  # records; the first may be the one that lacks its question
+# Label Studio's name for it. It may be anything, so it counts only where nothing else does.
+_PASSAGE_TEXT = "text"
 
 Record = dict[str, Any]
 
 
 def recognises(source: Source) -> bool:
-    records = (record for record in source.records[:_KNOWN_WITHIN] if isinstance(record, dict))
-    return bool(source.table) or any("question" in _renamed(record) for record in records)
+    return bool(source.table) or any(flat_records(source.records))
 
 
 def read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExample]:
-    records = [(where, _with_photo(record)) for where, record in _records(source, reading)]
+    records = [(where, _with_subject(record)) for where, record in _records(source, reading)]
     if not records:
         return
     has_passages = _has_passages([one for _, one in records], source.name, reading.need_answers)
@@ -60,7 +62,7 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample | ImageExampl
                 id,
                 record.get("photo"),
                 record.get("question"),
-                _listed(record.get("answer")),
+                [text for text, _ in _spans(record)],
                 wording=record.get("question_type"),
                 kind=record.get("answer_type"),
                 rarity=record.get("rarity"),
@@ -86,7 +88,8 @@ def _has_passages(records: list[Record], name: str, need_answers: bool) -> bool:
 
 def _records(source: Source, reading: Reading) -> list[tuple[str, Record]]:
     if not source.table:
-        return [(f"record {n}", _renamed(record)) for n, record in enumerate(source.records, 1)]
+        records = flat_records(source.records)
+        return [(f"record {n}", _renamed(record)) for n, record in enumerate(records, 1)]
     table = parse_table(
         source.table,
         ("question", "answer") if reading.need_answers else ("question",),
@@ -103,23 +106,17 @@ def _renamed(record: Record) -> Record:
     return {ALIASES[key]: value for key, value in plain.items() if key in ALIASES} | plain
 
 
-def _with_photo(record: Record) -> Record:
+def _with_subject(record: Record) -> Record:
+    if _PASSAGE_TEXT in record and not record.keys() & {"passage", *_PHOTO_PATHS}:
+        return record | {"passage": record[_PASSAGE_TEXT]}
     name = next(filter(record.__contains__, _PHOTO_PATHS), "photo")
     return record if name == "photo" else record | {"photo": record[name]}
 
 
 def _spans(record: Record) -> list[tuple[Any, Any]]:
-    answer, start = record.get("answer"), record.get("answer_start")
-    if isinstance(answer, dict):  # how Hugging Face Datasets exports SQuAD
-        answer, start = answer["text"], answer.get("answer_start")
-    starts = iter(_listed(start))
-    return [
-        (one["text"], one.get("answer_start"))
-        if isinstance(one, dict)
-        else (one, next(starts, None))
-        for one in _listed(answer)
-    ]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    answer = record.get("answer")
+    if record.get("is_impossible") is True:
+        return []
+    # A passage may really hold “[1]”.
+    is_quoted = isinstance(answer, str) and answer.strip() in text_of(record.get("passage"))
+    return spans_of(answer if is_quoted else unpacked(answer), unpacked(record.get("answer_start")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import mode
 from typing import Any
 
-from alo.data.answer_search import is_whole, occurrences_near
+from alo.data.answer_search import is_whole, occurrences_near, recounted, visible
 from alo.data.examples import Answer, ImageExample, ReadReport, TextExample
 from alo.data.formats.source import Reading, id_of, text_of
 from alo.data.question_types import answer_type, keyword, question_type
@@ -21,6 +21,7 @@ def text_example(
     answers: Sequence[tuple[Any, Any]],
     article: str,
     where: str = "",
+    accepted: Sequence[Any] = (),
 ) -> Iterator[TextExample]:
     """Yield the example if it is sound. `answers` holds (text, start or None)."""
     where = where or id
@@ -36,7 +37,11 @@ def text_example(
         return
     for repair in dict.fromkeys(repair for _, repair in placed if repair):
         report.repair(repair, where)
-    yield TextExample(id, passage, question, kept, article)
+    spellings, typed = [one.text for one in kept], [text.strip() for text, _ in given]
+    # A prediction need not have the passage's invisible characters.
+    if not accepted and any(visible(one) != one and one not in typed for one in spellings):
+        accepted = [*spellings, *typed]
+    yield TextExample(id, passage, question, kept, article, tuple(map(text_of, accepted)))
 
 
 def image_example(
@@ -82,6 +87,8 @@ def _label(value: Any) -> str:
 
 
 def _why_unplaced(answer: str) -> str:
+    if re.match(r"""\[\s*['"{]|\{\s*['"]""", answer):
+        return 'the answer is a list or an object that is cut short; write it as ["a", "b"]'
     if len(answer) < 30 and _NUMBER_OR_DATE.fullmatch(answer):
         return "the answer is not in the passage; a spreadsheet may rewrite numbers and dates"
     return "the answer is not in the passage" if answer else "the answer is empty"
@@ -92,6 +99,8 @@ def _place(passage: str, text: str, start: int | None) -> tuple[Answer | None, s
     wanted = text.strip()
     if wanted and start is not None and start >= 0 and passage.startswith(text, start):
         return Answer(wanted, start + text.index(wanted)), ""
+    if wanted and start and start > 0 and (moved := recounted(passage, wanted, start)):
+        return moved, "answer_start counted line ends or wide characters in another way"
     if not (found := occurrences_near(passage, wanted, start or 0)):
         return None, "one of several answers is not in the passage, and was left out"
     answer = min(found, key=lambda one: abs(one.start - (start or 0)))

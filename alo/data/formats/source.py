@@ -9,10 +9,13 @@ from typing import Any
 
 from alo.data.examples import ReadReport
 from alo.data.files import read_text
+from alo.data.formats.parquet import read_parquet
 from alo.errors import UserError
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+_FENCED = re.compile(r"(\s*```\w*[ \r]*\n)(.*)```\s*", re.DOTALL)
 _WHOLE_WITH_POINT = re.compile(r"(\d+)[.,]0{1,2}")
 
 
@@ -46,15 +49,21 @@ class Reading:
     report: ReadReport = field(default_factory=ReadReport)
 
 
-def load_source(path: Path, max_bytes: int | None) -> Source:
+def load_source(
+    path: Path, max_bytes: int | None, max_rows: int | None = None, photos: Path | None = None
+) -> Source:
+    if path.suffix.lower() in PARQUET_SUFFIXES:
+        return Source(path, *read_parquet(path, max_rows, max_bytes, photos), "")
     text = read_text(path, max_bytes)
-    opening = text.lstrip()[:1]
+    fenced = _FENCED.fullmatch(text)
+    opening = (fenced[2] if fenced else text).lstrip()[:1]
     if not opening:
         raise UserError(f"{path.name} is empty. Choose a file with questions in it.")
     digest = hashlib.sha256(text.encode()).hexdigest()
     name = path.name.lower().removesuffix(".gz")
     if name.endswith(TABLE_SUFFIXES) or not (name.endswith(JSON_SUFFIXES) or opening in "[{"):
         return Source(path, digest, [], text)
+    text = "\n" * fenced[1].count("\n") + fenced[2] if fenced else text  # lines keep their numbers
     return Source(path, digest, _json_records(text, path.name), "")
 
 
@@ -66,6 +75,8 @@ def text_of(value: Any) -> str:
         return value
     if isinstance(value, dict | list):
         raise TypeError("a list or an object stands where text belongs")
+    if isinstance(value, bytes):
+        raise TypeError("raw bytes stand where text belongs")
     return "" if value is None else json.dumps(value)
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 
 from alo.data.examples import TextExample
+from alo.data.formats.cells import spans_of
 from alo.data.formats.records import text_example
 from alo.data.formats.source import Reading, Source, id_of, text_of
 
 
 def recognises(source: Source) -> bool:
-    return isinstance(source.first.get("data"), list)
+    articles = source.first.get("data")
+    return isinstance(articles, list) and all(
+        not isinstance(one, dict) or "paragraphs" in one for one in articles[:1]
+    )
 
 
 def read(source: Source, reading: Reading) -> Iterator[TextExample]:
@@ -19,7 +23,5 @@ def read(source: Source, reading: Reading) -> Iterator[TextExample]:
             for number, qa in enumerate(paragraph["qas"]):
                 id = id_of(qa.get("id")) or f"{index}-{place}-{number}"
                 given = [] if qa.get("is_impossible") is True else qa["answers"]
-                answers = [(answer["text"], answer.get("answer_start")) for answer in given]
-                yield from text_example(
-                    reading.report, id, paragraph["context"], qa["question"], answers, title
-                )
+                asked = (id, paragraph["context"], qa["question"], spans_of(given), title)
+                yield from text_example(reading.report, *asked, accepted=qa.get("accepted", ()))

@@ -13,15 +13,19 @@ from alo.errors import UserError
 
 def recognises(source: Source) -> bool:
     first = source.first
-    return isinstance(first.get("questions"), list) or (
-        {"question_id", "image_id", "question"} <= first.keys()
-        and not {"answer", "answers"} & first.keys()
+    if isinstance(listed := first.get("questions"), list):
+        if not listed or not isinstance(first := listed[0], dict):
+            return True
+        return "question_id" in first and not {"answer", "answers"} & first.keys()
+    return {"question_id", "image_id", "question"} <= first.keys() and not (
+        {"answer", "answers"} & first.keys()
     )
 
 
 def is_annotations(source: Source) -> bool:
     first = source.first
-    return isinstance(first.get("annotations"), list) or (
+    # Label Studio's records have annotations too, beside their data.
+    return (isinstance(first.get("annotations"), list) and "data" not in first) or (
         {"question_id", "answers"} <= first.keys() and "question" not in first
     )
 

@@ -52,6 +52,7 @@ _TEST_SPLITS = {
     for whole in naming.TEST_SPLITS
     for code in (f"{whole}:{kind}" if kind else whole for kind in naming.ANSWER_TYPES)
 }
+_OPTION = re.compile(r"--option '?(\w+)=")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
 
 
@@ -73,8 +74,8 @@ class _SameRunError(UserError):
 def read_results(path: str | Path, also: Collection[str] = ()) -> Results:
     """Gather the rows by seed. Raises `UserError`, with the line, for a row that cannot be used.
 
-    In format 2, every further column holds a setting. In any other table only those in `also` do
-    and, if rows would otherwise clash, those that are named after a setting of `alo train`.
+    In format 2, a column that is named after a setting or an option holds it. In any other table,
+    it does so only if rows would otherwise clash. Those in `also` always do.
     """
     name = Path(path).name
     table = read_table(path, REQUIRED, aliases=_ALIASES, max_rows=MAX_ROWS, max_bytes=MAX_BYTES)
@@ -84,11 +85,14 @@ def read_results(path: str | Path, also: Collection[str] = ()) -> Results:
     if (version := max(row.whole("format_version", low=1) or 1 for row in rows)) > FORMAT_VERSION:
         raise UserError(f"{name} has a newer format. Upgrade ALO Lab.")
     further = sorted(set(table.columns) - _NO_SETTING)
+    named = {*also, *vars(Settings()), *(k for rule in RULES.values() for k in rule.options)}
+    for option in _OPTION.findall(" ".join(row.row.get("command") for row in rows)):
+        named |= {column_name(option), column_name(f"option_{option}")}
+    settings = [one for one in further if one in named]
     try:
-        series = _gather(rows, [one for one in further if version > 1 or one in also], version)
+        series = _gather(rows, [one for one in settings if version > 1 or one in also], version)
     except _SameRunError:
-        named = {*also, *vars(Settings()), *(k for rule in RULES.values() for k in rule.options)}
-        series = _gather(rows, [one for one in further if version > 1 or one in named], version)
+        series = _gather(rows, settings, version)
     if 0 < max(max(one.scores.values()) for one in series) <= 1:
         raise UserError(f"No score in {name} is above 1. Give scores from 0 to 100, not 0 to 1.")
     return Results(sorted(series, key=display_order))

@@ -58,7 +58,14 @@ class PackedFiles(Files):
         passages = values.pop("passages")
         remember_sentences({text: tuple(map(tuple, spans)) for text, spans in passages})
         examples = [
-            TextExample(id, passages[at][0], asked, tuple(Answer(*a) for a in answers), *rest)
+            TextExample(
+                id,
+                passages[at][0],
+                asked,
+                tuple(Answer(*a) for a in answers),
+                rest[0],
+                tuple(rest[1]),
+            )
             if values["task"] == "text"
             else ImageExample(id, at, asked, tuple(answers), *rest)
             for id, at, asked, answers, *rest in values["examples"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from alo.errors import UserError
 
-_NEEDED = ("torch", "transformers", "peft", "accelerate", "numpy", "pillow")
+_NEEDED = ("torch", "transformers", "peft", "accelerate", "numpy", "pillow", "joblib")
 _LEAST_FREE_BYTES = 1e9
 
 

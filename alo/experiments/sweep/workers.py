@@ -35,9 +35,12 @@ _stop: Any = None  # in a worker: the event that ends the sweep
 
 def default_workers(runs: Iterable[Settings]) -> int:
     """Processes on one GPU only take turns, but a second can train while the first reads data."""
+    import joblib
     import torch
 
-    cores = os.cpu_count() or 1
+    cores = joblib.cpu_count()  # it heeds this process's affinity, and a container's quota
+    if (given := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdecimal():
+        cores = min(cores, int(given) or cores)
     on_gpu = any(run.device in ("auto", "cuda") for run in runs) and torch.cuda.is_available()
     return min(cores, 2 * torch.cuda.device_count()) if on_gpu else cores
 

@@ -90,9 +90,10 @@ def regime_sentence(results: Results) -> str:
         for verb, wanted in (("lowers", -1), ("raises", 1)):
             if moved := [one for one, sign in zip(effects, signs, strict=True) if sign == wanted]:
                 most = max(moved, key=_size)
+                at = f"{_data(most.series).lower()}, {where(most.series, found, 'bias')}"
                 changes.append(
                     f"{verb} it in {len(moved)}, by up to {_size(most):.1f} points "
-                    f"({_data(most.series).lower()}, {where(most.series, found, 'bias')}{_failing(results, most)})"
+                    f"({at}{_failing(results, most)})"
                 )
         clauses.append(
             f"{place}, of {len(effects)} settings tested on the OOD score, ALO clearly "

@@ -55,6 +55,8 @@ class StandIn(ThreadingHTTPServer):
             if not self.paid_plan and json.loads(body).get("hardware") != "zero-a10g":
                 return 402, {"error": "Payment required"}
             self.settings, self.files = json.loads(body), {".gitattributes": b""}
+            if self.settings["sdk"] == "static":
+                self.files |= {"index.html": b"Welcome", "style.css": b"", "README.md": b""}
             return 200, {"url": f"{self.url}/spaces/teacher/lab"}
         if self.settings is None:
             return 404, {"error": "Repository not found"}

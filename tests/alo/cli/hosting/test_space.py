@@ -1,7 +1,7 @@
 import pytest
 
 from alo.cli.hosting.files import published_files
-from alo.cli.hosting.space import publish, publish_site
+from alo.cli.hosting.space import direct_address, publish, publish_site
 from alo.cli.publish import show
 from alo.errors import UserError
 
@@ -97,3 +97,17 @@ def test_a_hub_that_hangs_up_is_one_line(hub, project, monkeypatch):
 def test_a_space_needs_an_owner_and_a_name(hub, project, name):
     with pytest.raises(UserError, match="OWNER/NAME"):
         publish(project, name)
+
+
+def test_a_static_space_made_on_the_hubs_page_is_empty_enough(hub):
+    hub.answer("POST", "/api/repos/create", b'{"sdk": "static"}')
+
+    result = publish_site({"index.html": b"lesson", "evidence.html": b"runs"}, "teacher/lab")
+
+    assert hub.files["index.html"] == b"lesson"
+    assert "https://teacher-lab.static.hf.space" in show(result)
+
+
+def test_the_address_outside_the_hubs_frame_is_printed(hub, project):
+    assert "https://teacher-lab.hf.space" in show(publish(project, "teacher/lab"))
+    assert direct_address("My_Uni/ALO.lab") == "https://my-uni-alo-lab.hf.space"

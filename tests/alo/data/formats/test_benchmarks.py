@@ -131,7 +131,7 @@ def test_joined_files_never_share_an_id(saved):
         (" \n", "is empty"),
         ('{"data": [\n{"title": ', "not valid JSON at line 2"),
         ("// note\n{}", "line 1, column 1 .JSON allows no comments"),
-        ("```json\n{}\n```", "line 1, column 1 .a code fence"),
+        ("```json\n{}", "line 1, column 1 .a code fence"),
         ('{"data": [1,\n]}', "(?i)line .*comma"),
         ("{“data”: []}", "column 2 .JSON needs straight double quotes"),
         ([{"image_id": 7, "answer": "two", "question_type": "number"}, COCOQA], "no 'question'"),

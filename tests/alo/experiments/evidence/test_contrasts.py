@@ -140,3 +140,9 @@ def test_the_shipped_map_holds_every_run_of_its_grid(own_registry):
     assert {len(one.effect.differences) for one in mapped.worlds} == {10}
     assert [len(one.effect.differences) for one in mapped.real] == [5] * 4
     assert not set(results.study("main")) & set(results.study("regimes"))
+
+
+def test_a_column_of_remarks_parts_no_twins(load):
+    rows = [row | {"remarks": f"row {n}"} for n, row in enumerate(small_rows(format_version=2))]
+
+    assert found(load(rows), "arm", "baseline", "alo").points[0].found.effect.mean == 2

@@ -163,7 +163,7 @@ def test_retrain_installs_checkpoints_under_their_usual_names(tmp_path):
     ("gpus", "device", "workers"), [(1, "auto", 2), (4, "cuda", 8), (1, "cpu", 16), (0, "auto", 16)]
 )
 def test_a_gpu_does_not_get_a_worker_for_every_core(monkeypatch, gpus, device, workers):
-    monkeypatch.setattr("os.cpu_count", lambda: 16)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 16)
     monkeypatch.setattr("torch.cuda.is_available", lambda: gpus > 0)
     monkeypatch.setattr("torch.cuda.device_count", lambda: gpus)
 
