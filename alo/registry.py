@@ -82,3 +82,8 @@ def registrations(task: str, method: str, arm: str) -> list[Registration]:
 
 def default_options(task: str, method: str, arm: str) -> dict[str, Option]:
     return {k: v for one in registrations(task, method, arm) for k, v in one.options.items()}
+
+
+def displayed(thing: object, **_: Any) -> dict[str, Any]:
+    """A class's `_repr_mimebundle_`, by which a notebook shows it."""
+    return resolve_name("alo.report.notebook:mime_bundle")(thing)

@@ -1,4 +1,4 @@
-"""What the two comparison tabs have in common: from the inputs to two drawn columns."""
+"""What the two comparison tabs have in common: from the inputs to the drawn models."""
 
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -9,11 +9,12 @@ from typing import Any
 import gradio as gr
 from PIL import Image
 
-from alo.data.example_inputs import example_passages
 from alo.data.limits import check_question, check_question_fits
 from alo.errors import MissingTrunkError, UserError
 from alo.inference.comparison import Comparison, compare
 from alo.report.comparison import comparison_figure
+from alo.report.lesson.answers import known_answer
+from alo.tasks import TASKS
 
 from . import limits, models, photo_store, warmup, widgets
 from .downloads import download_buttons
@@ -36,24 +37,31 @@ class Columns:
     """The results of one comparison tab. Other panels start from `inputs` and `read`."""
 
     def __init__(
-        self, picker: Picker, subject: Any, question: gr.Textbox, own_models: gr.State
+        self,
+        picker: Picker,
+        subject: Any,
+        question: gr.Textbox,
+        own_models: gr.State,
+        raw: Any = None,
     ) -> None:
         self.task = picker.task
         self.picker = picker
         self.subject = subject  # the passage's Textbox, or a State with a key of `photo_store`
         self.question = question
         self.inputs = [subject, question, picker.left, picker.right, own_models]
+        self.raw: Any = raw or gr.State(False)
+        self._look = [picker.four, self.raw]
         # Give this `again()` together with new inputs, and they are compared.
         self.request = gr.State("")
         # The first four inputs as they were last drawn, or None. Its `change` says "new results".
         self.shown = gr.State(None)
         self._view = widgets.html(draw_progress(), f"{self.task}-comparison", "results")
         download_buttons(
-            f"alo-{self.task}-comparison",
+            lambda shown, *_: f"{TASKS[self.task].subject} {shown[1]}",
             {"png": self._figure, "svg": self._figure, "json": self._record},
-            [self.shown, own_models],
+            [self.shown, own_models, *self._look],
         )
-        for on_pick in picker.on_pick:
+        for on_pick in (*picker.on_pick, *([raw.input] if raw else ())):
             on_pick(again, None, self.request, concurrency_limit=8)
 
     def read(
@@ -77,7 +85,7 @@ class Columns:
         gr.on(
             [self.request.change, self.question.submit, *triggers],
             self._draw,
-            self.inputs,
+            [*self.inputs, *self._look],
             [self._view, self.shown],
             trigger_mode="always_last",
             concurrency_id="compare",
@@ -105,29 +113,32 @@ class Columns:
             page, shown = draw_notice(str(error)), None
         yield page, shown
 
-    def _compare(self, subject: str, *others: Any) -> Comparison:
-        query = self.read(subject, *others)
-        own = others[-1]
-        titles = [name if name in own else "" for name in query.names]
-        if self.task == "text":
-            known = {(one.passage, one.question): one.answer for one in example_passages().values()}
-            details: dict[str, Any] = {"expected": known.get((subject, query.question), "")}
-        else:
+    def _compare(
+        self, subject: str, question: str, left: str, right: str, own: models.OwnModels, *look: bool
+    ) -> Comparison:
+        query = self.read(subject, question, left, right, own)
+        four, raw = look or (False, False)
+        names = models.two_by_two(self.task, left, right) if four else query.names
+        chosen = [models.resolve(self.task, name, own) for name in names]
+        details: dict[str, Any] = {"expected": known_answer(subject, question)}
+        details["ranking"] = "answers" if raw else "distinct"
+        if self.task == "image":
             photo = photo_store.fetch(subject)
-            details = {"full_size": photo.full_size, "credit": photo.credit}
+            details |= {"full_size": photo.full_size, "credit": photo.credit}
+        titles = [name if name in own else "" for name in names]
         with limits.turn:
-            return compare(query.models, query.subject, query.question, titles, **details)
+            return compare(chosen, query.subject, question, titles, **details)
 
-    def _last(self, shown: tuple | None, own: models.OwnModels) -> Comparison:
+    def _last(self, shown: tuple | None, *others: Any) -> Comparison:
         if shown is None:
             raise UserError("There is no comparison to download yet. Ask a question first.")
-        return self._compare(*shown, own)
+        return self._compare(*shown, *others)
 
-    def _figure(self, shown: tuple | None, own: models.OwnModels) -> Any:
-        return comparison_figure(self._last(shown, own))
+    def _figure(self, *values: Any) -> Any:
+        return comparison_figure(self._last(*values))
 
-    def _record(self, shown: tuple | None, own: models.OwnModels) -> dict[str, Any]:
-        return self._last(shown, own).record()
+    def _record(self, *values: Any) -> dict[str, Any]:
+        return self._last(*values).record()
 
 
 def again() -> str:

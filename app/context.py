@@ -1,6 +1,8 @@
 """What the tabs share. `page.py` says how a tab uses it."""
 
+import json
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,13 @@ from PIL import Image
 
 from alo.data.photos import open_photo
 from alo.errors import UserError
+from alo.report.wording import listed
 from alo.tasks import task_of
 
 from . import models, photo_store
 from .columns import Columns, again
 from .messages import friendly, tell
-from .sharing import Links, Setting
+from .sharing import Links, Setting, as_text
 
 TABS = {
     "lesson": "Lesson",
@@ -26,6 +29,7 @@ TABS = {
     "evidence": "Evidence",
 }
 FIRST_TAB = "passages"
+_OWN = {"photo": "your photo", "left": "your own model", "right": "your own model"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class PageContext:
         self.links = Links()
         self._case = gr.State(None)
         self._filling = ""
+        self._private: list[tuple[str, str, gr.State, Callable[[Any], Any]]] = []
         with gr.Tabs(selected=FIRST_TAB, overflow_behavior="wrap", elem_id="tabs") as self.tabs:
             self.tab = {
                 key: gr.Tab(label, id=key, elem_id=f"tab-{key}", elem_classes="main-tab")
@@ -106,7 +111,7 @@ class PageContext:
             choices = picker.choices(own)
             if not set(case.models) <= {name for _, name in choices}:
                 raise UserError("Those models are no longer on this page. Train or add them again.")
-            updates |= picker.show(*case.models)
+            updates |= picker.show(*case.models) | {picker.four: False}
             for dropdown, name in zip((picker.left, picker.right), case.models, strict=True):
                 updates[dropdown] = gr.update(choices=choices, value=name)
         return updates | {
@@ -116,34 +121,62 @@ class PageContext:
             columns.request: again(),
         }
 
+    def cannot_share(self, what: str, state: gr.State, holds: Callable[[Any], Any] = bool) -> None:
+        """Copy link says that it leaves out `what`, if `holds` is true of the State's value."""
+        self._private.append((self._filling, what, state, holds))
+
     def connect_links(self, copy: gr.Button) -> None:
         """Wire "Copy link" and the opening of links, once every tab has shared its settings."""
-        open_tab, query = gr.Textbox(visible=False), gr.Textbox(visible=False)
+        open_tab, query, draft = (gr.Textbox(visible=False) for _ in range(3))
         copy.click(
             friendly(self._write_link),
-            [open_tab, *self.links.components],
+            [open_tab, *self.links.components, *(state for _, _, state, _ in self._private)],
             query,
             js="(_, ...values) => [window.aloLab.openTab(), ...values]",
-            queue=False,
+            concurrency_limit=8,
         ).success(None, query, js="(query) => window.aloLab.copyLink(query)")
+
+        # Gradio reloads the page when a lost connection returns, so the browser keeps a draft.
+        shared = self.links.settings.items()
+        typed = {k: one.component for k, one in shared if not isinstance(one.component, gr.State)}
+        gr.on(
+            [component.change for component in typed.values()],
+            None,
+            list(typed.values()),
+            js=f"(...values) => window.aloLab.keepDraft({json.dumps(list(typed))}, values)",
+            trigger_mode="always_last",
+        )
         requests = [self.passages.request, self.photos.request]
         outputs = [self.tabs, self.loaded, *requests, *self.links.components]
-        self.page.load(self._read_link, None, outputs, concurrency_limit=8)
+        self.page.load(
+            self._read_link, draft, outputs, js="() => window.aloLab.draft()", concurrency_limit=8
+        )
 
     def _write_link(self, tab: str, *values: Any) -> str:
-        query, left_out = self.links.write(tab if tab in TABS else FIRST_TAB, values)
+        count = len(self.links.settings)
+        query, keys = self.links.write(tab if tab in TABS else FIRST_TAB, values[:count])
+        left_out = [_OWN.get(key.removeprefix("photo_"), f"the setting {key}") for key in keys]
+        for (home, what, _, holds), value in zip(self._private, values[count:], strict=True):
+            left_out += [what] * bool(home == tab and holds(value))
         if left_out:
-            tell("A link cannot carry your own photos, files or models, so it leaves them out.")
+            tell(f"The link leaves out {listed(list(dict.fromkeys(left_out)))}. Send that apart.")
         return query
 
-    def _read_link(self, request: gr.Request) -> dict[Any, Any]:
+    def _read_link(self, draft: str | None, request: gr.Request) -> dict[Any, Any]:
         query = dict(request.query_params)
+        # A link that names its models, and not the view, was made for two columns.
+        for prefix in ("", "photo_"):
+            if query.keys() & {f"{prefix}left", f"{prefix}right"}:
+                query.setdefault(f"{prefix}four", "false")
+        with suppress(ValueError, AttributeError, RecursionError):
+            kept = json.loads(draft or "{}").items()
+            query |= {key: as_text(value) for key, value in kept if value is not None}
         try:
             updates, refused = self.links.read(query)
         except UserError as error:
             tell(str(error))
             query, updates, refused = {}, {}, []
-        if refused:
+        if refused and not draft:
             tell(f"This page does not offer the link’s {', '.join(refused)}, so it kept its own.")
         tab = query["tab"] if query.get("tab") in TABS else FIRST_TAB
         if tab != FIRST_TAB:

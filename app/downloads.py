@@ -3,6 +3,7 @@
 import base64
 import json
 import mimetypes
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -16,10 +17,11 @@ from .messages import friendly
 
 
 def download_buttons(
-    name: str, makers: Mapping[str, Callable[..., Any]], inputs: Sequence[Any]
+    name: str | Callable[..., str], makers: Mapping[str, Callable[..., Any]], inputs: Sequence[Any]
 ) -> gr.Row:
     """A row of buttons, one for each file extension in `makers`, that save `name.extension`.
 
+    `name` may be a function of the values of `inputs`, which says in words what the file holds.
     A maker is called with the values of `inputs`, and may raise `UserError`. It returns a
     matplotlib figure for png, svg and pdf, a JSON value for json, or else text or bytes.
     """
@@ -52,10 +54,12 @@ def file_bytes(extension: str, content: Any) -> bytes:
     return content.encode()
 
 
-def _parcel(name: str, extension: str, make: Callable[..., Any], *values: Any) -> dict[str, str]:
-    file_name = f"{name}.{extension}"
+def _parcel(name: Any, extension: str, make: Callable[..., Any], *values: Any) -> dict[str, str]:
+    content = file_bytes(extension, make(*values))
+    words = f"alo {name(*values)}" if callable(name) else name
+    file_name = "-".join(re.findall(r"\w+", words.lower()))[:80].rstrip("-") + f".{extension}"
     return {
         "name": file_name,
         "type": mimetypes.guess_type(file_name)[0] or "application/octet-stream",
-        "base64": base64.b64encode(file_bytes(extension, make(*values))).decode(),
+        "base64": base64.b64encode(content).decode(),
     }

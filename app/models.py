@@ -8,6 +8,7 @@ from typing import Any
 from alo.checkpoints.catalog import list_models
 from alo.errors import UserError
 from alo.tasks import TASKS
+from alo.worlds.presets import DEBIASING
 
 from . import limits
 from .store import Store
@@ -66,3 +67,18 @@ def keep(model: Any) -> Ticket:
     key, manifest = STORE.keep(model), model.manifest
     fetch = partial(STORE.fetch, key, manifest["name"], "Train or add it again")
     return Ticket(manifest["task"], fetch)
+
+
+def two_by_two(task: str, left: str, right: str) -> tuple[str, ...]:
+    """The plain twins, then debiased ones: these, or the usual. Any other pair stays a pair."""
+    entries = shipped(task)
+    if (own := entries.get(left)) is None or own["alo"] or own["twin"] != right:
+        return left, right
+    alike = {
+        one["method"]: (one["name"], one["twin"])
+        for one in entries.values()
+        if not one["alo"] and all(one[key] == own[key] for key in ("backbone", "train_split"))
+    }
+    debiased = [one for one in (own["method"], DEBIASING[task], *alike) if one != "plain"]
+    method = next(filter(alike.__contains__, debiased), None)
+    return (*alike["plain"], *alike[method]) if method and "plain" in alike else (left, right)

@@ -19,22 +19,19 @@ def build(context: PageContext) -> None:
     examples = example_photos()
     first = next(iter(examples))
     photo = gr.State(first)
-    with gr.Row(elem_classes="controls"):
-        with gr.Column(scale=3, min_width=300):
-            with gr.Row(elem_id="photo-row"):
-                gallery = widgets.clickable("photo-gallery")
-                upload = gr.UploadButton(
-                    "Upload, drop or paste", type="binary", size="sm", elem_id="photo-upload"
-                )
-            with gr.Row(elem_classes="ask"):
-                question = gr.Textbox(
-                    examples[first].questions[0], label="Question", max_lines=1, min_width=200
-                )
-                ask = gr.Button("Compare", variant="primary", scale=0, min_width=0)
+    with gr.Row(elem_classes="workbench"):
+        with gr.Column(scale=0, min_width=320, elem_classes="controls picker"):
+            gallery = widgets.clickable("photo-gallery")
+            upload = gr.UploadButton(
+                "Upload, drop or paste", type="binary", size="sm", elem_id="photo-upload"
+            )
+            question = gr.Textbox(examples[first].questions[0], label="Question", max_lines=1)
+            ask = gr.Button("Compare", variant="primary")
             suggestions = widgets.clickable("photo-questions")
-        with gr.Column(scale=2, min_width=300):
-            picker = Picker("image", context.own_models)
-    columns = context.photos = Columns(picker, photo, question, context.own_models)
+            picker = Picker("image", context.own_models, with_four=True)
+        with gr.Column(min_width=320):
+            columns = context.photos = Columns(picker, photo, question, context.own_models)
+
     columns.compare_on([ask.click, context.tab["photos"].select])
 
     def choose(click: gr.EventData) -> tuple[str, str, str]:
@@ -70,3 +67,4 @@ def build(context: PageContext) -> None:
     context.share("photo_question", question)
     context.share("photo_left", picker.left, models.shipped("image"))
     context.share("photo_right", picker.right, models.shipped("image"))
+    context.share("photo_four", picker.four)

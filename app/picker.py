@@ -19,22 +19,32 @@ _FACETS = {
 class Picker:
     """`left` and `right` always hold the chosen names. The other controls only set them."""
 
-    def __init__(self, task: str, own_models: gr.State) -> None:
+    def __init__(self, task: str, own_models: gr.State, with_four: bool = False) -> None:
         self.task = task
         left, right = models.default_twins(task)
         default = models.shipped(task).get(left, {})
-        with gr.Row(elem_classes="twin-controls") as self._twins:
+        with gr.Row(elem_classes="twin-controls"):
             self._facets = {
                 facet: _dropdown(label, self._facet_choices(facet), default.get(facet))
                 for facet, label in _FACETS[task].items()
             }
-        with gr.Column(visible=False, min_width=0) as self._pair:
+        # Hidden by style, as Gradio gives a control that it has unmounted its old value back.
+        with gr.Column(min_width=0, elem_classes="any-two"):
             self.left = _dropdown("Left column", self.choices({}), left)
             self.right = _dropdown("Right column", self.choices({}), right)
-        self._any_two = gr.Checkbox(label="Compare any two models", container=False)
+        self.four = gr.Checkbox(
+            with_four,
+            label="Plain and debiased, two by two",
+            container=False,
+            visible=with_four,
+            elem_classes="four-switch",
+        )
+        self._any_two = gr.Checkbox(
+            label="Compare any two models", container=False, elem_classes="any-two-switch"
+        )
         self.outputs = [
             *self._facets.values(),
-            *(self._twins, self._pair, self._any_two, self.left, self.right),
+            *(self._any_two, self.four, self.left, self.right),
         ]
         picks = [
             dropdown.input(self._twin_picker(facet), [dropdown, self.left], self.outputs).success
@@ -44,6 +54,7 @@ class Picker:
             self._switch, [self._any_two, self.left, self.right], self.outputs
         )
         self.on_pick: list[Any] = [*picks, switch.success, self.left.input, self.right.input]
+        self.on_pick.append(self.four.input)
         own_models.change(
             lambda own: [gr.update(choices=self.choices(own))] * 2,
             own_models,
@@ -65,11 +76,7 @@ class Picker:
         return self._mode(any_two=False) | facets | {self.left: left, self.right: right}
 
     def _mode(self, any_two: bool) -> dict[Any, Any]:
-        return {
-            self._any_two: any_two,
-            self._twins: gr.update(visible=not any_two),
-            self._pair: gr.update(visible=any_two),
-        }
+        return {self._any_two: any_two} | ({self.four: False} if any_two else {})
 
     def _switch(self, any_two: bool, left: str, right: str) -> dict[Any, Any]:
         if any_two:
@@ -107,4 +114,4 @@ def nearest_baseline(task: str, before: dict[str, Any], facet: str, value: str) 
 
 def _dropdown(label: str, choices: list[tuple[str, str]], value: str | None) -> gr.Dropdown:
     offered = value if value in [name for _, name in choices] else None
-    return widgets.dropdown(label, choices, offered, interactive=True, min_width=150)
+    return widgets.dropdown(label, choices, offered, interactive=True, min_width=130)

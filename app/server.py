@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from html import escape
 from typing import Any
 
 import gradio as gr
@@ -18,6 +17,7 @@ from alo.errors import UserError
 from . import limits, sessions, theme, warmup, zero_gpu
 from .guard import Guard
 from .page import build_page
+from .routes import Routes
 
 _SESSIONS = 500  # beyond these, the visitor who has been idle longest is forgotten
 
@@ -41,11 +41,10 @@ def launch(
             share=share,
             inbrowser=open_browser,
             auth=_password_check(password) if password else None,
-            auth_message=login_message(),
             max_file_size=f"{limits.current().upload_megabytes}mb",
             state_session_capacity=_SESSIONS,
             max_threads=limits.OPEN_COMPARISONS + 40,
-            app_kwargs={"middleware": [Middleware(Guard)]},
+            app_kwargs={"middleware": [Middleware(Guard), Middleware(Routes)]},
             prevent_thread_lock=True,
             quiet=True,
             footer_links=[],
@@ -79,15 +78,6 @@ def serve(**options: Any) -> dict[str, Any]:
         print("ALO Lab is at", " and ".join(filter(None, addresses.values())), flush=True)
         page.block_thread()
     return addresses
-
-
-def login_message() -> str:
-    """It is HTML. In the Hub's frame, browsers drop the login's cookie, and the login loops."""
-    message = "Type any name, and the password that your host gave you."
-    if host := escape(os.environ.get("SPACE_HOST", "").partition(",")[0].strip()):
-        link = f'<a href="https://{host}" target="_blank" rel="noopener"><u>{host}</u></a>'
-        message += f" If this page comes back, log in at {link}."
-    return message
 
 
 def _settle_states(page: gr.Blocks) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import gradio as gr
 
@@ -49,6 +49,10 @@ class Setting:
         return value
 
 
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 @dataclass
 class Links:
     settings: dict[str, Setting] = field(default_factory=dict)
@@ -63,24 +67,21 @@ class Links:
         return [setting.component for setting in self.settings.values()]
 
     def write(self, tab: str, values: Collection[Any]) -> tuple[str, list[str]]:
-        """The query, and the keys of the open tab whose values cannot travel in one.
-
-        It holds all of the open tab and, as far as there is room, what was changed on the others.
-        """
-        here, elsewhere, left_out = {"v": VERSION, "tab": tab}, {}, []
+        """The query, and the keys of the open tab whose values cannot travel in one."""
+        here, left_out = {"v": VERSION, "tab": tab}, []
         for (key, setting), value in zip(self.settings.items(), values, strict=True):
-            text = value if isinstance(value, str) else json.dumps(value)
-            if not setting.accepts(value):
-                left_out += [key] if setting.tab == tab and value is not None else []
-            elif setting.tab == tab:
-                here[key] = text
-            elif value != setting.component.value:
-                elsewhere[key] = text
-        for pairs in (here | elsewhere, here):
-            query = urlencode(pairs, quote_via=quote)
-            if len(query) <= MAX_QUERY_CHARACTERS:
-                return query, left_out
-        raise UserError("That text is too long for a link. Shorten it, or download the JSON.")
+            if setting.tab != tab:
+                continue
+            if setting.accepts(value):
+                here[key] = as_text(value)
+            elif value is not None:
+                left_out.append(key)
+        if len(query := urlencode(here)) > MAX_QUERY_CHARACTERS:
+            raise UserError(
+                f"This link would have {len(query):,} characters, and that text is too long for a "
+                f"link: it holds {MAX_QUERY_CHARACTERS:,}. Shorten it, or download the JSON."
+            )
+        return query, left_out
 
     def read(self, query: Mapping[str, str]) -> tuple[dict[Any, Any], list[str]]:
         """Values by component, and the keys whose values this page does not offer."""

@@ -7,6 +7,8 @@ import gradio as gr
 
 from alo.report.style import ALO, BASELINE
 
+from . import plots
+
 _APP = Path(__file__).parent
 
 # Light, then dark. `static/page.css` passes these on as --paper, --card, --ink and so on.
@@ -39,6 +41,12 @@ _SHADES = {
     ("#1C2430", "#596474"): "checkbox_background_color_selected checkbox_border_color_selected",
     _CLEAR: "block_background_fill",
 }
+
+
+_COLOURS = (
+    *("body_background_fill", "background_fill_primary", "background_fill_secondary"),
+    *("border_color_primary", "body_text_color", "body_text_color_subdued"),
+)
 
 
 def theme() -> gr.themes.Base:
@@ -94,10 +102,23 @@ def stylesheet() -> str:
 
 
 def launch_options() -> dict[str, Any]:
-    script = (_APP / "static" / "page.js").read_text("utf-8")
+    script = (_APP / "static" / "page.js").read_text("utf-8") + plots.script()
     return {
         "theme": theme(),
         # Not through `css`, which Gradio rewrites and strips of some at-rules.
         "head": f"<style>{stylesheet()}</style><script>{script}</script>",
         "favicon_path": _APP / "static" / "icon.svg",
     }
+
+
+def standalone_styles() -> str:
+    """For a page without Gradio: the variables that it would set, then every style sheet."""
+    colours = theme()
+    light, dark = (
+        "".join(
+            f"--{name.replace('_', '-')}:{getattr(colours, name + shade)};" for name in _COLOURS
+        )
+        for shade in ("", "_dark")
+    )
+    variables = f'body{{{light}--font:"IBM Plex Sans",system-ui,sans-serif}}body.dark{{{dark}}}'
+    return variables + stylesheet()

@@ -78,7 +78,10 @@ def _warm(task: str) -> None:
             _progress.trunk = trunk
             fetch_trunk(trunk, on_progress=report)
     _progress.trunk = ""
-    twins = [models.resolve(task, name, {}) for name in models.default_twins(task)]
+    twins = [
+        models.resolve(task, name, {})
+        for name in models.two_by_two(task, *models.default_twins(task))
+    ]
     if task == "text":
         passage = next(iter(example_passages().values()))
         compare(twins, passage.passage, passage.question)

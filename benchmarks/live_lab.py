@@ -25,7 +25,8 @@ _TIME_A_RUN = """(train, number) => new Promise((done) => {
         const status = document.querySelector("#train-curves .run-status");
         if (!status?.textContent.startsWith(`Run ${number}:`)) return;
         const seconds = (performance.now() - started) / 1000;
-        if (document.querySelector('#train-curves [data-plot="loss"] polyline')) first ??= seconds;
+        const plot = document.querySelector('[data-plot="loss"] alo-plot');
+        if (plot?.graph?.data?.length) first ??= seconds;
         if (status.dataset.state === "running") return;
         watcher.disconnect();
         done([first, seconds, status.dataset.state]);

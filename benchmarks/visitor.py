@@ -104,7 +104,7 @@ class Visitor:
         (view,) = self.server.find(elem_id=f"{task}-comparison")
         drawing = next(one for one in self.server.config["dependencies"] if view in one["outputs"])
         entered = (subject if task == "text" else None, question, pair, f"{pair}-alo", None)
-        self.values |= dict(zip(drawing["inputs"], entered, strict=True)) | {view: ""}
+        self.values |= dict(zip(drawing["inputs"], entered, strict=False)) | {view: ""}
         start = time.perf_counter()
         if isinstance(subject, bytes):
             self._upload(subject)

@@ -28,7 +28,9 @@ assert torch.cuda.is_available()
 import gradio
 from app import zero_gpu
 zero_gpu.declare()
-gradio.Blocks().launch(prevent_thread_lock=True, quiet=True)
+with gradio.Blocks() as page:
+    gradio.Button()
+page.launch(prevent_thread_lock=True, quiet=True)
 from alo.experiments.live.experiment import Experiment
 from alo.experiments.live.plan import Plan
 from tests.small_runs import small
@@ -63,7 +65,7 @@ def test_on_zerogpu_the_start_is_reported_and_training_runs_on_the_cpu(tmp_path)
 
 
 def test_the_login_page_links_out_of_the_hubs_frame(monkeypatch):
-    from app.server import login_message
+    from app.routes import login_message
 
     assert "href" not in login_message()
     monkeypatch.setenv("SPACE_HOST", "teacher-lab.hf.space")

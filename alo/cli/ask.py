@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alo.checkpoints.catalog import list_models, read_manifest
-from alo.cli.files import read_subject
+from alo.cli.files import figure_path, read_subject, save_figure
 from alo.errors import UserError
 from alo.external.naming import check_scorable
 from alo.tasks import IMAGE, TASKS, TEXT
@@ -18,11 +18,12 @@ def register(commands: Any) -> None:
     models.set_defaults(run=lambda _args: list_models(), show=_show_models)
 
     ask = commands.add_parser("ask", help="ask one question about a passage or a photo")
-    ask.add_argument("--model", required=True, help=MODEL_HELP)
+    ask.add_argument("--model", required=True, action="append", help=f"{MODEL_HELP}; up to four")
     ask.add_argument("--question", required=True)
     subject = ask.add_mutually_exclusive_group(required=True)
     subject.add_argument("--passage-file", type=Path, help="a UTF-8 text file")
     subject.add_argument("--image", type=Path, help="a photo")
+    ask.add_argument("--figure", type=figure_path, metavar="FILE", help="a .png, .svg or .pdf")
     ask.set_defaults(run=_ask, show=_show_answers)
 
     evaluate = commands.add_parser("evaluate", help="score a model on a file of questions")
@@ -41,15 +42,27 @@ def register(commands: Any) -> None:
     fetch.set_defaults(run=_fetch, show=lambda found: "\n".join(found.values()))
 
 
-def _ask(args: argparse.Namespace) -> dict[str, Any]:
-    task, args.subject = TASKS[read_manifest(args.model)["task"]], args.passage_file or args.image
-    if task is not (TEXT if args.passage_file else IMAGE):
-        raise UserError(f"{args.model} is a model of the {task.name} task. Give it {task.flag}.")
+def _ask(args: argparse.Namespace) -> Any:
+    if len(args.model) > 4:
+        raise UserError(f"Give --model at most four times, not {len(args.model)}.")
+    args.subject = args.passage_file or args.image
+    for name in args.model:
+        task = TASKS[read_manifest(name)["task"]]
+        if task is not (TEXT if args.passage_file else IMAGE):
+            raise UserError(f"{name} is a model of the {task.name} task. Give it {task.flag}.")
     subject = read_subject(args, task.name)
 
     from alo.checkpoints.loading import load_model
+    from alo.inference.comparison import compare
+    from alo.report.comparison import comparison_figure
 
-    return task.ask([load_model(args.model)], subject, args.question)[0][0]
+    comparison = compare([load_model(name) for name in args.model], subject, args.question)
+    if args.figure:
+        save_figure(comparison_figure(comparison), args.figure)
+    results = [column.result for column in comparison.columns]
+    if "json" not in args and len(results) > 1:
+        return dict(zip(args.model, results, strict=True))
+    return results if len(results) > 1 else results[0]
 
 
 def _evaluate(args: argparse.Namespace) -> dict[str, Any]:
@@ -119,6 +132,8 @@ def _show_models(models: list[dict[str, Any]]) -> str:
 
 
 def _show_answers(result: dict[str, Any]) -> str:
+    if not isinstance(result.get("answers"), list):
+        return "\n\n".join(f"{name}\n{_show_answers(own)}" for name, own in result.items())
     lines = [f"{a['probability']:6.1%}  {a['text'] or '(no answer)'}" for a in result["answers"]]
     lines += [
         f"{r['weight']:6.1%}  {r.get('name', 'region')} {r['box']}"

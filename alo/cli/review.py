@@ -29,7 +29,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--csv", type=Path, metavar="OUT", help="write the examples here")
     parser.add_argument(
         "--only",
-        choices=("left-only", "right-only", "neither", "both"),
+        choices=("left-only", "right-only", "neither", "both", "disagree"),
         help="keep in --csv the questions that these models get correct",
     )
     parser.add_argument(

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from alo import naming
+from alo.registry import displayed
 from alo.tasks import task_of
 
 FORMAT_VERSION = 1
@@ -30,6 +31,12 @@ class Comparison:
     expected: str = ""  # the right answer, where it is known
     credit: str = ""
     full_size: tuple[int, int] | None = None  # of the photo, if `subject` is a smaller copy
+    ranking: str = "distinct"  # which spans are drawn; "answers" is the paper's raw ranking
+
+    _repr_mimebundle_ = displayed
+
+    def answers(self, column: Column) -> Sequence[Mapping[str, Any]]:
+        return column.result.get(self.ranking) or column.result["answers"]
 
     @property
     def has_regions(self) -> bool:

@@ -18,7 +18,7 @@ def decode_spans(
     abstains: bool = False,
     keep: int = CANDIDATES,
 ) -> list[dict[str, Any]]:
-    """The best `keep` spans of whole words, no text twice, with a softmax over their scores.
+    """The best `keep` spans of whole words, no text twice, with a softmax over the best 20.
 
     `logits` has a (2, L) array for each window. A reader that abstains may give the empty span.
     """
@@ -38,8 +38,21 @@ def decode_spans(
     odds = np.exp(kept - kept[0])
     return [
         {"text": text, "probability": share, "start": int(starts[i]), "end": int(ends[i])}
-        for (text, i), share in zip(best.items(), (odds / odds.sum()).tolist(), strict=True)
+        for (text, i), share in zip(
+            best.items(), (odds / odds[:CANDIDATES].sum()).tolist(), strict=True
+        )
     ]
+
+
+def distinct_spans(spans: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The best three that do not overlap. The raw ranking often gives one answer three times."""
+    kept: list[dict[str, Any]] = []
+    for span in spans:
+        if len(kept) < 3 and all(
+            span["end"] <= k["start"] or k["end"] <= span["start"] for k in kept
+        ):
+            kept.append(span)
+    return kept
 
 
 def _candidates(window: Window, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import torch
 from alo.data.examples import TextExample
 from alo.data.limits import check_reading
 from alo.features.windows import Window
-from alo.inference.spans import CANDIDATES, decode_spans
+from alo.inference.spans import CANDIDATES, decode_spans, distinct_spans
 from alo.models import TextModel
 
 Spans = list[dict[str, Any]]
@@ -21,9 +21,13 @@ _CACHED_FROM = 1000  # questions: a test set this large is read again by each tw
 
 
 def ask_text(models: Sequence[TextModel], passage: str, question: str) -> list[dict[str, Any]]:
-    """For each model, `{answers: [{text, probability, start, end}]}`: the best three."""
+    """For each model, the best three `answers`, each `{text, probability, start, end}`.
+
+    `distinct` has the best three that do not overlap.
+    """
     check_reading(models, passage, question)
-    return [{"answers": spans[:3]} for (spans,) in read_spans(models, [(passage, question)])]
+    found = read_spans(models, [(passage, question)], keep=CANDIDATES**2)
+    return [{"answers": spans[:3], "distinct": distinct_spans(spans)} for (spans,) in found]
 
 
 def read_through(models: Sequence[TextModel], passage: str, question: str) -> list[tuple]:

@@ -22,10 +22,11 @@ class NoBranchError(UserError):
 def split_effects(
     models: Sequence[ImageModel], photo: Image.Image, question: str, on_progress: Progress = unheard
 ) -> list[dict[str, Any]]:
-    """`{answers, question_only, fused, effects: [{text, te, nde, tie}]}`.
+    """`{answers, question_only, fused, effects: [{text, te, nde, tie, logit}]}`.
 
     The first three are the best answers of the model, of its branch, and of TE. `effects` has
-    logits, where TIE = TE − NDE. RUBi subtracts nothing, so its `nde` and `tie` are None.
+    logits, where TIE = TE − NDE. RUBi subtracts nothing, so its `nde` and `tie` are None, and
+    it answers by `logit`, which is TE without the branch's mask.
     A model with no branch has only `answers`.
     """
     on_progress(0, 1)
@@ -48,7 +49,8 @@ def _split(model: ImageModel, photo: Image.Image, question: str) -> dict[str, An
     alone = model.network.method.question_branch.loss_head(effects.question)[0]
     total, final = effects.total[0], effects.prediction[0]
     direct = None if effects.direct is None else effects.direct[0]
-    ranked = torch.argsort(-torch.stack([final, total, alone]), dim=1, stable=True)
+    series = [final, total, alone, *([] if direct is None else [direct])]
+    ranked = torch.argsort(-torch.stack(series), dim=1, stable=True)
     shown = list(dict.fromkeys(ranked[:, :_ANSWERS].T.flatten().tolist()))[:_ANSWERS]
     return {
         "question_only": best_answers(model, alone),
@@ -59,6 +61,7 @@ def _split(model: ImageModel, photo: Image.Image, question: str) -> dict[str, An
                 "te": float(total[index]),
                 "nde": None if direct is None else float(direct[index]),
                 "tie": None if direct is None else float(final[index]),
+                "logit": float(final[index]) if direct is None else None,
             }
             for index in shown
         ],

@@ -10,6 +10,7 @@ from PIL import Image
 from alo.inference.comparison import Comparison, make_columns
 from alo.probes import Progress, unheard
 from alo.probes.catalog import PROBES
+from alo.registry import displayed
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Finding:
 
     probe: str
     comparison: Comparison
+
+    _repr_mimebundle_ = displayed
 
     def record(self) -> dict[str, Any]:
         record = self.comparison.record()

@@ -25,23 +25,25 @@ def attribute_words(
     question: str,
     rank: int = 1,
     on_progress: Progress = unheard,
+    ranking: str = "answers",
 ) -> list[dict[str, Any]]:
     """`{span, question, passage, question_share, convergence}`, for each model's span of `rank`.
 
     `question` and `passage` list words as `{text, start, end, attribution, share}`. Of a long
-    passage, only the words of the window that holds the span are listed.
+    passage, only the words of the window that holds the span are listed. The rank is in
+    `ranking`, which may also be "distinct".
     """
     if rank not in (1, 2, 3):
         raise UserError(f"The span to explain is 1, 2 or 3, not {rank}.")
     asked = ask_text(models, passage, question)
-    if any(len(result["answers"]) < rank for result in asked):
+    if any(len(result[ranking]) < rank for result in asked):
         raise UserError(f"This passage is too short to have {rank} spans. Explain the first.")
     return [
         _attribute(
             model,
             passage,
             question,
-            result["answers"][rank - 1],
+            result[ranking][rank - 1],
             part_of(on_progress, number, len(models)),
         )
         for number, (model, result) in enumerate(zip(models, asked, strict=True))

@@ -9,67 +9,99 @@ from PIL import Image, ImageDraw
 from alo.inference.comparison import Column, Comparison
 from alo.naming import METRICS
 from alo.report import labels
-from alo.report.canvas import TOKEN, Area, Canvas
+from alo.report.agreement import agreement
+from alo.report.canvas import TOKEN, Area, Canvas, fit
 from alo.report.marks import Sentence, answer_places, mark_passage
 from alo.report.overlay import VEIL, VEIL_COLOUR, Outline, heaviest, place_tags, region_shapes
 from alo.report.slides import GUTTER, INSIDE, MARGIN, bar, column_head, titled
 from alo.report.style import MUTED, Figure, text_width
+from alo.report.wording import counted
 
-_BARS_TOP, _BODY_TOP, _BODY_BOTTOM = 138, 244, 492
+_TOP, _BOTTOM = 86, 510
 _NUMBER_WIDTH = 28
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
-    canvas = titled(comparison.question)
-    areas = Area(MARGIN, 72, INSIDE, 0).across(len(comparison.columns), GUTTER)
-    for column, area in zip(comparison.columns, areas, strict=True):
-        _column(canvas, comparison, column, area)
-    note = comparison.expected and f"Right answer: {comparison.expected}"
-    if comparison.has_regions:
-        note = "The clearer a region, the more weight it got."
-    canvas.write(MARGIN, 526, f"{note} {comparison.credit}".strip(), 10, MUTED)
+    """One or two models side by side, or up to four in two rows."""
+    canvas, columns = titled(comparison.question), comparison.columns
+    canvas.write(MARGIN, 68, fit(agreement(comparison), 13, INSIDE), 13)
+    rows = 1 + (len(columns) > 2)
+    height = (_BOTTOM - _TOP) / rows
+    areas = [
+        area
+        for row in range(rows)
+        for area in Area(MARGIN, _TOP + row * height, INSIDE, height - 8).across(
+            min(len(columns), 2), GUTTER / rows
+        )
+    ]
+    for column, area in zip(columns, areas, strict=False):
+        _column(canvas, comparison, column, area, is_low=rows > 1)
+    notes = [comparison.expected and f"Right answer: {comparison.expected}."]
+    notes += ["The clearer a region, the more weight it got." * comparison.has_regions]
+    notes += ["One example proves nothing.", comparison.credit]
+    canvas.write(MARGIN, 520, fit(" ".join(notes), 10, INSIDE), 10, MUTED)
     return canvas.figure
 
 
-def _column(canvas: Canvas, comparison: Comparison, column: Column, area: Area) -> None:
-    manifest, subject, x, width = column.manifest, comparison.subject, area.x, area.width
+def _column(
+    canvas: Canvas, comparison: Comparison, column: Column, area: Area, is_low: bool
+) -> None:
+    """In a low area, the picture stands beside the answers, and not under them."""
+    manifest, subject = column.manifest, comparison.subject
     colour = column_head(canvas, column, area)
-    answers = column.result["answers"]
+    bars = Area(area.x, area.y + 62, area.width * (0.4 if is_low else 1), 11 if is_low else 13)
+    left, top = (bars.width + 10, 50) if is_low else (0, 164)
+    body = Area(
+        area.x + left, area.y + top, area.width - left, area.height - top - 16 * (not is_low)
+    )
+
+    answers = comparison.answers(column)
     places = [""] * len(answers)
     if isinstance(subject, str):
         sentences = mark_passage(subject, answers)
-        places = answer_places(sentences)
-        _passage(canvas, sentences, x, width, colour)
+        places = places if is_low else answer_places(sentences)
+        _passage(canvas, sentences, body, colour)
     else:
         clear_at = heaviest([one.result for one in comparison.columns])
-        shapes = region_shapes(
-            column.result.get("regions", ()), column.grid, subject.size, clear_at
+        regions = column.result.get("regions", ())
+        _photo(
+            canvas,
+            subject,
+            region_shapes(regions, column.grid, subject.size, clear_at),
+            body,
+            colour,
         )
-        _photo(canvas, subject, shapes, x, width, colour)
     for row, (answer, place) in enumerate(zip(answers, places, strict=True)):
-        y = _BARS_TOP + 34 * row
-        canvas.write(x, y + 3, str(row + 1), 13, colour, weight="bold")
-        line = Area(x + 20, y, width - 20, 13)
+        y = bars.y + 33 * row
+        canvas.write(bars.x, y + 3, str(row + 1), bars.height, colour, weight="bold")
+        line = Area(bars.x + 16, y, bars.width - 16, bars.height)
         bar(canvas, line, answer["text"], place, answer["probability"], colour)
+
     if scores := [f"{one.role} {one.score:.1f}" for one in labels.held_out(manifest)]:
-        canvas.write(x, 507, f"Held-out {METRICS[manifest['task']]}: {', '.join(scores)}", 12)
+        words = [f"Held-out {METRICS[manifest['task']]}:", ", ".join(scores)]
+        lines = words if is_low else [" ".join(words)]
+        canvas.lines(area.x, area.y + area.height - 15 * len(lines), lines, 11)
 
 
-def _passage(
-    canvas: Canvas, sentences: list[Sentence], x: float, width: float, colour: str
-) -> None:
+def _passage(canvas: Canvas, sentences: list[Sentence], area: Area, colour: str) -> None:
     """The whole passage at the largest size that fits, or else only what surrounds the answers."""
-    room, width = _BODY_BOTTOM - _BODY_TOP, width - _NUMBER_WIDTH
+    x, width, every = area.x, area.width - _NUMBER_WIDTH, sentences
     if sum(len(piece.text) for one in sentences for piece in one.pieces) > 1000:
         sentences = [one for one in sentences if one.marked]
-    for size in (15, 13, 11, 9):
+    for size in (15, 13, 11, 10, 9):
         lines = [line for one in sentences for line in _wrap(one, size, width)]
-        if len(lines) * size * 1.65 <= room:
+        if (len(lines) + (sentences != every)) * size * 1.55 <= area.height:
             break
-    else:
-        lines = [line for line in lines if any(ranks for _, _, _, ranks, _ in line[1])]
-    for row, (number, tokens) in enumerate(lines[: int(room / (size * 1.65))]):
-        y = _BODY_TOP + (row + 0.5) * size * 1.65
+    room, is_cut = int(area.height / (size * 1.55)), sentences != every
+    if len(lines) + is_cut > room:
+        marked = [line for line in lines if any(ranks for _, _, _, ranks, _ in line[1])]
+        lines, is_cut = marked[: room - 1], True
+    if is_cut:
+        note = fit(f"[…] Cut to the answers, from {counted(len(every), 'sentence')}.", 9, width)
+        canvas.write(x + _NUMBER_WIDTH, area.y + (len(lines) + 0.5) * size * 1.55, note, 9, MUTED)
+
+    for row, (number, tokens) in enumerate(lines):
+        y = area.y + (row + 0.5) * size * 1.55
         canvas.write(x + _NUMBER_WIDTH - 10, y, number, size - 3, MUTED, ha="right")
         for offset, length, text, ranks, is_tag in tokens:
             left = x + _NUMBER_WIDTH + offset
@@ -109,25 +141,21 @@ def _wrap(sentence: Sentence, size: float, width: float) -> list[tuple[str, list
 
 
 def _photo(
-    canvas: Canvas,
-    photo: Image.Image,
-    shapes: Sequence[Outline],
-    x: float,
-    width: float,
-    colour: str,
+    canvas: Canvas, photo: Image.Image, shapes: Sequence[Outline], area: Area, colour: str
 ) -> None:
     from matplotlib.patheffects import withStroke
 
-    scale = min(width / photo.width, (_BODY_BOTTOM - _BODY_TOP) / photo.height)
+    x, top, width, height = area
+    scale = min(width / photo.width, height / photo.height)
     across, down = photo.width * scale, photo.height * scale
     x += (width - across) / 2
     picture = photo.resize((max(1, round(3 * across)), max(1, round(3 * down))))
-    canvas.picture(Area(x, _BODY_TOP, across, down), _veiled(picture, shapes))
+    canvas.picture(Area(x, top, across, down), _veiled(picture, shapes))
     for shape in reversed(shapes):
         for loop in shape.loops:
             canvas.axes.fill(
                 [x + across * point[0] for point in loop],
-                [_BODY_TOP + down * point[1] for point in loop],
+                [top + down * point[1] for point in loop],
                 fill=False,
                 edgecolor=colour,
                 linewidth=2.5 if shape.rank == 1 else 1.5,
@@ -140,7 +168,7 @@ def _photo(
         text = " ".join(filter(None, [f"{shape.rank} ·", shape.name, labels.percent(shape.weight)]))
         margin = min(text_width(text, 10) / 2 + 4, across / 2)
         middle = min(max(across * place[0], margin), across - margin)
-        canvas.write(x + middle, _BODY_TOP + down * place[1], text, 10, ha="center", bbox=tag)
+        canvas.write(x + middle, top + down * place[1], text, 10, ha="center", bbox=tag)
 
 
 def _veiled(picture: Image.Image, shapes: Sequence[Outline]) -> Image.Image:

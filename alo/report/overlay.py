@@ -83,6 +83,20 @@ def tag_places(anchors: Sequence[Point], named: bool = False) -> list[Point]:
     return placed
 
 
+def apart(anchors: Sequence[Point], size: tuple[int, int], gap: float = 0.17) -> list[Point]:
+    """Places for small round marks, at least `gap` of the photo's longer side from each other."""
+    scale, along = np.divide(size, max(size)), int(size[1] > size[0])
+    edge = np.minimum(gap / 2 / scale, 0.5)
+    placed: list[np.ndarray] = []
+    for anchor in anchors:
+        home = np.clip(anchor, edge, 1 - edge)
+        steps = sorted(np.arange(-1, 1, 0.02), key=abs)
+        tried = (np.clip(home + np.eye(2)[along] * step, edge, 1 - edge) for step in steps)
+        free = (at for at in tried if all(np.hypot(*(at - one) * scale) >= gap for one in placed))
+        placed.append(next(free, home))
+    return [(float(x), float(y)) for x, y in placed]
+
+
 def outline(mask: np.ndarray) -> list[list[Point]]:
     """The corners of every closed border of a set of cells."""
     edges: set[tuple[tuple[int, int], tuple[int, int]]] = set()

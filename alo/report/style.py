@@ -10,7 +10,7 @@ import threading
 import warnings
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,7 @@ _FONTS = (
     "Segoe UI Emoji",
 )
 
+NO_FONT = "Boxes stand for characters that no font here has. The SVG shows them."
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _lock = threading.Lock()
@@ -88,11 +89,15 @@ def figure_bytes(figure: "Figure", file_format: str) -> bytes:
     if file_format not in FORMATS:
         raise ValueError(f"file_format is {file_format!r}, expected one of {FORMATS}")
     saved = io.BytesIO()
-    with _typesetting():
+    with _typesetting(), ExitStack() as stack:
         for text in figure.findobj(Text):
             text.set_text(_printable(text.get_text()))
             text.set_parse_math(False)
             text.set_fontfamily(_font_families())
+        shown = {character for text in figure.findobj(Text) for character in text.get_text()}
+        if file_format != "svg" and not all(map(_can_draw, shown)):
+            note = figure.text(0.995, 0.005, NO_FONT, ha="right", va="bottom", size=9, color=INK)
+            stack.callback(note.remove)
         figure.savefig(saved, format=file_format, dpi=max(144, figure.dpi))
     return saved.getvalue()
 
@@ -111,6 +116,14 @@ def text_width(text: str, size: float) -> float:
             for one in (f"|{_printable(text)}|", "||")
         )
     return fenced - fence
+
+
+@lru_cache(maxsize=4096)
+def _can_draw(character: str) -> bool:
+    from matplotlib.font_manager import findfont, get_font
+
+    fonts = (get_font(findfont(family)) for family in _font_families()[:-1])
+    return not character.isprintable() or any(font.get_char_index(ord(character)) for font in fonts)
 
 
 def _printable(text: str) -> str:

@@ -24,6 +24,7 @@ from alo.checkpoints.weights import (
 )
 from alo.errors import UserError
 from alo.models import Model, build_model
+from alo.registry import displayed
 from alo.settings import ARCHITECTURE, Settings
 from alo.storage import write_json
 from alo.tasks import TASKS
@@ -49,6 +50,8 @@ class Run:
         source: the data, if it is not to be loaded from the settings.
         gammas: for a control arm, its ALO twin's γ values. Without them, the twin is trained first.
     """
+
+    _repr_mimebundle_ = displayed
 
     def __init__(
         self,

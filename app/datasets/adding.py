@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from html import escape
+from itertools import count
 from typing import Any
 
 import gradio as gr
@@ -147,6 +148,7 @@ class Panel:
         """Two new models take both columns. One alone stands beside the left one."""
         if not new:
             return gr.skip()
+        new = _unlike(own, new)
         own = models.with_models(own, new)
         updates: dict[Any, Any] = {self._context.own_models: own, self._new: {}}
         for picker, left in zip(self._pickers, lefts, strict=True):
@@ -162,6 +164,14 @@ class Panel:
             if self._request:
                 updates[self._request] = again()
         return updates
+
+
+def _unlike(own: models.OwnModels, new: models.OwnModels) -> models.OwnModels:
+    """Every zip from the Train tab has the same names, and must not replace an earlier one."""
+    if not any(label in own and label.endswith("(uploaded)") for label in new):
+        return new
+    number = next(n for n in count(2) if not any(f"{label} {n}" in own for label in new))
+    return {f"{label} {number}": ticket for label, ticket in new.items()}
 
 
 def _load_named(name: str, label: str, on_progress: Any) -> models.OwnModels:

@@ -46,6 +46,7 @@ def build(context: PageContext) -> None:
 class Tab:
     def __init__(self, context: PageContext) -> None:
         self.key = gr.State(None, delete_callback=drop_state)
+        context.cannot_share("the data set and its scores", self.key)
         self._lay_out_data()
         self._lay_out_scoring(context)
         self._lay_out_results(context)
@@ -91,7 +92,7 @@ class Tab:
             )
         self.reading = section("", "reading")
         self.audit = section('<p role="status">Reading the sample…</p>', "audit")
-        files = download_buttons("alo-audit", {"json": _audit_record}, [self.key])
+        files = download_buttons(partial(_file_name, "audit"), {"json": _audit_record}, [self.key])
         files.elem_id = "sets-audit-files"
 
     def _lay_out_scoring(self, context: PageContext) -> None:
@@ -99,7 +100,9 @@ class Tab:
         self.pickers, self.choosing = {}, {}
         with gr.Row(elem_classes="controls"):
             for task in TASKS:
-                with gr.Column(scale=3, min_width=300, visible=task == "text") as column:
+                with gr.Column(
+                    scale=3, min_width=300, visible=task == "text", elem_classes="picker"
+                ) as column:
                     self.pickers[task], self.choosing[task] = (
                         Picker(task, context.own_models),
                         column,
@@ -118,9 +121,11 @@ class Tab:
         self.status = section("", "status")
         self.scores = section("", "scores", clickable=True)
         makers = {"png": _figure, "svg": _figure, "json": _record}
-        self.score_files = download_buttons("alo-scores", makers, [self.key])
+        self.score_files = download_buttons(partial(_file_name, "scores"), makers, [self.key])
         self.examples = section("", "examples", clickable=True)
-        self.example_files = download_buttons("alo-examples", {"csv": _csv}, [self.key])
+        self.example_files = download_buttons(
+            partial(_file_name, "examples"), {"csv": _csv}, [self.key]
+        )
         self.score_files.elem_id, self.example_files.elem_id = "sets-score-files", "sets-csv"
         self.score_files.visible = self.example_files.visible = False
 
@@ -256,6 +261,10 @@ def _case(key: str | None, click: gr.EventData) -> Case:
     pair = review.models[0].name, review.models[1].name
     picture = review.data.picture
     return Case.about(picture(row.subject) if picture else row.subject, row.example.question, pair)
+
+
+def _file_name(kind: str, key: str | None) -> str:
+    return f"{kind} {fetch_state(key).data.dataset.name}"
 
 
 def _audit_record(key: str | None) -> dict[str, Any]:

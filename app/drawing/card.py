@@ -11,9 +11,9 @@ _ANSWER_TYPES = {kind: kind for kind in ("yes/no", "number", "other")}
 _POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later"}
 
 
-def draw_card(manifest: Manifest, plain: Manifest | None = None, noise: str | None = None) -> str:
-    """`plain` is the same model without debiasing, and `noise` a sentence on seed noise."""
-    findings = [_trade(manifest, plain) if plain else "", noise]
+def draw_card(manifest: Manifest, plain: Manifest | None = None) -> str:
+    """`plain` is the same model without debiasing."""
+    findings = [_trade(manifest, plain) if plain else ""]
     facts = [labels.method_note(manifest), _training(manifest), _loosening(manifest)]
     return (
         f'<div class="model-card">{_scores(manifest)}'

@@ -1,7 +1,8 @@
-"""Two columns, side by side, with what is needed to read them."""
+"""Two or four models, side by side, with what is needed to read them."""
 
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 from PIL import Image
 
@@ -9,7 +10,7 @@ from alo import naming
 from alo.arms import TWINS
 from alo.inference.comparison import Column, Comparison
 from alo.report import labels
-from alo.report.evidence.noise import seed_noise
+from alo.report.agreement import agreement, is_two_by_two, method_name
 from alo.report.evidence.sight import sight_note
 from alo.report.marks import answer_places, mark_passage
 from alo.report.overlay import heaviest, region_shapes
@@ -20,6 +21,7 @@ from .card import draw_card
 from .passage import draw_passage
 from .photo import draw_all_regions, draw_photo, photo_address
 
+_ONE_EXAMPLE = "One example proves nothing: the Evidence tab has many, over several seeds."
 _TERMS = (
     "<b>ID</b> (in-distribution) questions are like the training ones. In <b>OOD</b> "
     "(out-of-distribution) ones, the shortcut no longer works. Scores run from 0 to 100."
@@ -35,27 +37,45 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
     """Without `cards`, only the answers and where they were found."""
     subject, columns = comparison.subject, comparison.columns
     if isinstance(subject, str):
-        bodies = [_text_body(subject, column) for column in columns]
+        bodies = [_text_body(subject, comparison.answers(column)) for column in columns]
     else:
         bodies = _photo_bodies(subject, columns)
+    square = is_two_by_two(comparison)
+    heads = [_head(column, method_name(column) if square else column.title) for column in columns]
     sections = "".join(
-        f'<section class="model-column {colour_class(column.manifest)}">'
-        f"<header><h3>{escape(labels.arm(column.manifest))}</h3>"
-        f"<p><bdi>{escape(column.title)}</bdi></p>"
-        f"</header>{body}{_card(column) if cards else '<div></div>'}</section>"
-        for column, body in zip(columns, bodies, strict=True)
+        f'<section class="model-column {colour_class(column.manifest)}">{head}{body}</section>'
+        for column, head, body in zip(columns, heads, bodies, strict=True)
     )
     expected = comparison.expected and f"<p>Right answer: <b>{escape(comparison.expected)}</b></p>"
-    unlike = len({column.title for column in columns}) > 1
-    notes = [_legend(comparison)]
-    if cards:
-        on_vqa = any("VQA" in labels.data_name(column.manifest) for column in columns)
-        notes += [_sight(columns), _TERMS, _PRIORS if on_vqa else "", _clipping(columns)]
+    kind = " unlike" * (len({column.title for column in columns}) > 1) + " four" * (
+        len(columns) > 2
+    )
     return (
         f'<div class="comparison"><div class="asked" aria-live="polite">'
-        f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}</div>"
-        f'<div class="model-columns{" unlike" * unlike}">{sections}</div>'
-        f'<div class="footnotes">{"".join(f"<p>{note}</p>" for note in notes if note)}</div></div>'
+        f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}"
+        f'<p class="agreement">{escape(agreement(comparison))}</p></div>'
+        f'<div class="model-columns{kind}">{sections}</div>'
+        f'<p class="footnotes">{_ONE_EXAMPLE * cards} {_legend(comparison)}</p>'
+        f"{_about(columns) * cards}</div>"
+    )
+
+
+def _head(column: Column, title: str) -> str:
+    arm = escape(labels.arm(column.manifest))
+    return f"<header><h3>{arm}</h3><p><bdi>{escape(title)}</bdi></p></header>"
+
+
+def _about(columns: Sequence[Column]) -> str:
+    cards = "".join(
+        f'<div class="{colour_class(one.manifest)}"><h4>{escape(labels.arm(one.manifest))}: '
+        f"<bdi>{escape(one.title)}</bdi></h4>{_card(one)}</div>"
+        for one in columns
+    )
+    on_vqa = any("VQA" in labels.data_name(column.manifest) for column in columns)
+    notes = [_sight(columns), _TERMS, _PRIORS if on_vqa else "", _clipping(columns)]
+    return (
+        f'<details class="about"><summary>Scores and training</summary><div>{cards}</div>'
+        f"{''.join(f'<p>{note}</p>' for note in notes if note)}</details>"
     )
 
 
@@ -64,8 +84,7 @@ def colour_class(manifest: naming.Manifest) -> str:
     return arm if manifest.get("method") and arm in TWINS else "reference"
 
 
-def _text_body(passage: str, column: Column) -> str:
-    answers = column.result["answers"]
+def _text_body(passage: str, answers: Sequence[Any]) -> str:
     sentences = mark_passage(passage, answers)
     return draw_bars(answers, answer_places(sentences)) + draw_passage(sentences)
 
@@ -77,8 +96,10 @@ def _photo_bodies(photo: Image.Image, columns: Sequence[Column]) -> list[str]:
         regions = [*column.result.get("regions", ()), *column.result.get("other_regions", ())]
         shapes = region_shapes(regions, column.grid, photo.size, clear_at)
         measure = "weight" if column.manifest.get("backbone") == "smrl" else "attention"
-        picture = draw_photo(address, photo.size, shapes) + draw_all_regions(shapes, measure)
-        bodies.append(f'{draw_bars(column.result["answers"])}<div class="seen">{picture}</div>')
+        parts = draw_bars(column.result["answers"]), draw_photo(address, photo.size, shapes)
+        bodies.append(
+            f'<div class="seen">{"".join(parts)}{draw_all_regions(shapes, measure)}</div>'
+        )
     return bodies
 
 
@@ -92,7 +113,7 @@ def _card(column: Column) -> str:
     plain = None
     if manifest["method"] != "plain":
         plain = shipped.get(manifest["name"].replace(f"-{manifest['method']}-", "-plain-", 1))
-    return draw_card(manifest, plain, seed_noise(manifest))
+    return draw_card(manifest, plain)
 
 
 def _legend(comparison: Comparison) -> str:
@@ -118,9 +139,6 @@ def _clipping(columns: Sequence[Column]) -> str:
     if any(share is None for share in shares):
         return ""
     if not any(shares):
-        return (
-            "Both were trained without gradient clipping, which would cancel ALO’s loss scale γ. "
-            "One example proves nothing, and nor does one seed."
-        )
+        return "They were trained without gradient clipping, which would cancel ALO’s loss scale γ."
     clipped = " and ".join(escape(labels.percent(share or 0)) for share in shares)
     return f"Gradients were clipped on {clipped} of steps. Clipping cancels ALO’s loss scale γ."

@@ -19,7 +19,7 @@ def draw_passage(sentences: Sequence[Sentence]) -> str:
             summary = f"<summary>Sentences {run[0].number} to {run[-1].number}</summary>"
             lines = f"<details>{summary}{lines}</details>"
         parts.append(lines)
-    return f'<div class="marked-passage">{"".join(parts)}</div>'
+    return f'<div class="marked-passage" tabindex="0">{"".join(parts)}</div>'
 
 
 def _line(sentence: Sentence) -> str:

@@ -9,7 +9,7 @@ from html import escape
 from PIL import Image, ImageOps
 
 from alo.report.labels import percent
-from alo.report.overlay import VEIL, VEIL_COLOUR, Outline, place_tags
+from alo.report.overlay import VEIL, VEIL_COLOUR, Outline, apart
 
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
@@ -34,16 +34,21 @@ def draw_photo(address: str, size: tuple[int, int], shapes: Sequence[Outline]) -
     top, rest = shapes[:3], shapes[3:]
     places = [f"{one.rank}, {one.name or _place(one)}, {percent(one.weight)}" for one in top]
     alternative = "The photo" + f". Heaviest regions: {'; '.join(places)}" * bool(top)
-    spread = place_tags(top)
+    spread = apart([one.anchor for one in top], size)
+    pins = "".join(
+        f'<span class="rank" style="--x:{x:.1%};--y:{y:.1%}">{one.rank}</span>'
+        for one, (x, y) in zip(top, spread, strict=True)
+    )
     tags = "".join(
-        f'<span class="region-tag" aria-hidden="true" style="--x:{x:.1%};--y:{y:.1%};'
-        f'--letters:{len(one.name)}"><span class="rank">{one.rank}</span>'
+        f'<span class="region-tag"><span class="rank">{one.rank}</span>'
         f"{escape(f'{one.name} {percent(one.weight)}'.strip())}</span>"
-        for one, (x, y) in reversed(list(zip(top, spread, strict=True)))
+        for one in top
     )
     return (
         f'<div class="photo" style="--aspect:{size[0] / size[1]:.4f}">'
-        f'<img src="{address}" alt="{escape(alternative)}">{_veil(top, rest)}{tags}</div>'
+        f'<img src="{address}" alt="{escape(alternative)}">{_veil(top, rest)}'
+        f'<div aria-hidden="true">{pins}</div></div>'
+        f'<p class="region-tags" aria-hidden="true">{tags}</p>'
     )
 
 

@@ -64,7 +64,9 @@ def build(context: PageContext, own: gr.State, width: Any, read: Callable, **eve
         "csv": lambda _, *given: contrast_table(found(*given)).csv(),
         "tex": lambda _, *given: contrast_table(found(*given)).latex(),
     }
-    files = download_buttons("alo-comparison", makers, [width, own, *controls])
+    files = download_buttons(
+        lambda _, *given: contrast_table(found(*given)).title, makers, [width, own, *controls]
+    )
     files.elem_id = "evidence-contrast-files"
     triggers = [context.tab["evidence"].select, own.change, *(one.input for one in controls)]
     gr.on(triggers, show, [own, *controls], [view, *controls], **event)

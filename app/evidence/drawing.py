@@ -1,26 +1,25 @@
 """The verdict, charts and tables as HTML. All text from a table is escaped."""
 
-import re
 from functools import lru_cache
 from html import escape
 
 import gradio as gr
 
 from alo.experiments.evidence.results import Results
-from alo.report.evidence.chart import Chart, Key, Panel, panel_figure
+from alo.report.evidence.chart import Chart, Key, Panel
 from alo.report.evidence.paper import paper_summary
 from alo.report.evidence.verdict import verdict
 from alo.report.evidence.views import VIEWS
 from alo.report.sheets import Column, Sheet
-from alo.report.style import INK, MUTED, RULE, figure_bytes
+from alo.report.style import INK, MUTED
 from alo.report.wording import counted
 
 from .. import widgets
+from ..plots import HOW_TO_LOOK, draw_plot, draw_switch
 
 MAX_SHOWN_ROWS = 400
 # These follow the page into the dark. The arms' colours read well on both.
-_SHADES = {INK.lower(): "var(--ink)", MUTED.lower(): "var(--muted)", RULE.lower(): "var(--rule)"}
-_SHADE_IN_A_TAG = re.compile(f"({'|'.join(_SHADES)})(?=[^<>]*>)")
+_SHADES = {INK: "var(--ink)", MUTED: "var(--muted)"}
 _SHAPES = {"o": "round", "s": "square", "D": "diamond", "^": "triangle"}
 
 
@@ -55,7 +54,8 @@ def draw_figure(chart: Chart) -> str:
     return (
         f"<figure><figcaption><h2>{escape(chart.title)}</h2><p>{escape(chart.note)}</p>"
         f'<ul class="legend">{"".join(map(_draw_key, chart.keys))}</ul></figcaption>'
-        f'<div class="panels">{"".join(map(_draw_panel, chart.panels))}</div></figure>'
+        f'<div class="panels">{"".join(map(_draw_panel, chart.panels))}</div>'
+        f"<p>{HOW_TO_LOOK}</p></figure>"
     )
 
 
@@ -87,14 +87,13 @@ def _classes(column: Column) -> str:
 
 
 def _draw_key(key: Key) -> str:
-    colour = _SHADES.get(key.colour.lower(), key.colour)
+    colour = _SHADES.get(key.colour, key.colour)
     shape = _SHAPES[key.marker] + " hollow" * (not key.filled)
-    return f'<li><i class="{shape}" style="color: {colour}"></i>{escape(key.label)}</li>'
+    return draw_switch(
+        key.label, f'<i class="{shape}" style="color: {colour}"></i>{escape(key.label)}'
+    )
 
 
 def _draw_panel(panel: Panel) -> str:
-    svg = figure_bytes(panel_figure(panel), "svg").decode()
-    # In a page, the file's own style sheet would reach every element.
-    svg = re.sub(r"<(metadata|style).*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = _SHADE_IN_A_TAG.sub(lambda found: _SHADES[found[1]], svg)
-    return f'<div class="panel-card" role="img" aria-label="{escape(panel.title)}">{svg}</div>'
+    plot = draw_plot(panel.plot(), panel.title, f"{5.4 * (panel.height - 0.42):.1f}em")
+    return f'<div class="panel-card"><h3>{escape(panel.title)}</h3>{plot}</div>'

@@ -2,37 +2,35 @@
   // A number that is still being typed may be anything.
   const [p, gamma] = [typedP, typedGamma].map((one) => Math.min(Math.max(+one || 0, 0.01), 1));
 
-  function panel(title, ticks, curves) {
-    const x = (value) => 44 + 340 * value;
-    const y = (value) => 200 - (160 * value) / ticks.at(-1);
+  const colours = getComputedStyle(document.documentElement);
+
+  function panel(title, top, curves) {
     const every = Array.from({ length: 199 }, (_, step) => 0.01 + step / 200);
-    const grid = ticks.map(
-      (tick) => `<path class="grid" d="M${x(0)} ${y(tick)}H${x(1)}"/>
-        <text x="${x(0) - 8}" y="${y(tick) + 4}" text-anchor="end">${tick}</text>`,
-    );
-    const across = [0, 0.25, 0.5, 0.75, 1].map(
-      (tick) => `<text x="${x(tick)}" y="218" text-anchor="middle">${tick}</text>`,
-    );
-    const lines = curves.map(
-      ([arm, , at]) => `<g class="${arm}">
-        <polyline points="${every.map((one) => `${x(one)},${y(at(one))}`).join(" ")}"/>
-        <circle cx="${x(p)}" cy="${y(at(p))}" r="5"/></g>`,
-    );
+    const data = curves.flatMap(([arm, name, at]) => {
+      const color = colours.getPropertyValue(`--${arm}`).trim() || "#596474";
+      const line = { color, width: 2.5, dash: arm === "reference" ? "dash" : "solid" };
+      return [
+        { meta: arm, x: every, y: every.map(at), mode: "lines", line, hovertemplate: `${name} = %{y:.3f}<extra></extra>` },
+        { meta: arm, x: [p], y: [at(p)], mode: "markers", marker: { color, size: 11 }, hoverinfo: "skip" },
+      ];
+    });
+    const xaxis = { range: [0, 1.02], title: { text: "p, the right answer’s probability" } };
+    const layout = { xaxis, yaxis: { range: [0, top] }, hovermode: "x unified", uirevision: 1 };
     const values = curves.map(
-      ([arm, name, at]) => `<li class="${arm}">${name} = <b>${Math.abs(at(p)).toFixed(3)}</b></li>`,
+      ([arm, name, at]) =>
+        `<li class="${arm}"><button data-trace="${arm}">${name} = <b>${Math.abs(at(p)).toFixed(3)}</b></button></li>`,
     );
-    return `<div class="panel-card"><svg viewBox="0 0 403 242" role="img" aria-label="${title}">
-      <text class="title" y="18">${title}</text>${grid.join("")}${across.join("")}
-      <text x="${x(0.5)}" y="236" text-anchor="middle">p, the right answer’s probability</text>
-      <path class="grid" d="M${x(p)} 40V200"/>${lines.join("")}</svg>
+    return `<div class="panel-card"><h3>${title}</h3>
+      <alo-plot role="img" aria-label="${title}" style="display:block;height:15em"
+        data-figure='${JSON.stringify({ data, layout })}'></alo-plot>
       <ul class="readings">${values.join("")}</ul></div>`;
   }
 
-  const loss = panel("Loss", [0, 1, 2, 3, 4, 5], [
+  const loss = panel("Loss", 5, [
     ["baseline", "Baseline: −log p", (p) => -Math.log(p)],
     ["alo", "ALO: −log p<sup>γ</sup>", (p) => -gamma * Math.log(p)],
   ]);
-  const gradient = panel("Gradient on the right answer’s logit", [0, 0.5, 1], [
+  const gradient = panel("Gradient on the right answer’s logit", 1.03, [
     ["baseline", "Baseline: 1 − p", (p) => 1 - p],
     ["alo", "ALO: γ(1 − p)", (p) => gamma * (1 - p)],
     ["reference", "Dashed, as the paper’s Eq. 19 has it: 1 − p<sup>γ</sup>", (p) => 1 - p ** gamma],

@@ -27,7 +27,8 @@ def build(context: PageContext) -> None:
         ]
     curves = section("", "explorer")
     makers = dict.fromkeys(FORMATS, lambda p, gamma: chart_figure(loss_chart(p, gamma)))
-    download_buttons("alo-loss", makers, sliders).elem_id = "evidence-loss-files"
+    files = download_buttons(lambda p, gamma: f"loss p {p} gamma {gamma}", makers, sliders)
+    files.elem_id = "evidence-loss-files"
     script = Path(__file__).with_suffix(".js").read_text("utf-8")
     triggers = [context.tab["evidence"].select, *(slider.change for slider in sliders)]
     gr.on(triggers, None, sliders, curves, js=script, trigger_mode="always_last")

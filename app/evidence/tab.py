@@ -50,7 +50,8 @@ def build(context: PageContext) -> None:
         "csv": lambda key, own, _: VIEWS[key].table(_results(own)).csv(),
         "tex": lambda key, own, _: VIEWS[key].table(_results(own)).latex(),
     }
-    download_buttons("alo-evidence", makers, [view, own, width]).elem_id = "evidence-figure-files"
+    files = download_buttons(lambda key, *_: VIEWS[key].label, makers, [view, own, width])
+    files.elem_id = "evidence-figure-files"
     compare.build(context, own, width, _results, **_EVENT)
 
     section("<h2>Tables: measured, and the paper’s</h2>", "tables")
@@ -62,7 +63,8 @@ def build(context: PageContext) -> None:
         "csv": lambda key, own: _sheet(key, own).csv(),
         "tex": lambda key, own: _sheet(key, own).latex(),
     }
-    download_buttons("alo-table", makers, [table, own]).elem_id = "evidence-table-files"
+    files = download_buttons(lambda *chosen: _sheet(*chosen).title, makers, [table, own])
+    files.elem_id = "evidence-table-files"
 
     with gr.Row(elem_id="evidence-source"):
         section(_OWN_TABLE, "own")
@@ -81,6 +83,7 @@ def build(context: PageContext) -> None:
         back.click(lambda: None, None, own, **_EVENT),
     ):
         swap.success(None, js="() => scrollTo({top: 0, behavior: 'smooth'})")
+    context.cannot_share("your table", own)
     context.share("figure", view)
     context.share("table", table)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from alo.report.labels import percent
-from alo.report.lesson.step import Frequency, Opening, Step
+from alo.report.lesson.step import Frequency, Listing, Opening, Step
 
-from .figures import draw_figure
+from .figures import draw_figure, draw_listing
 
 # From an opening, its name such as `3.0`, and its escaped label, to a button or a link.
 DrawOpening = Callable[[Opening, str, str], str]
@@ -54,15 +54,19 @@ def _draw_step(step: Step, number: int, is_current: bool, draw_opening: DrawOpen
         + "</button>"
         for place, choice in enumerate(step.choices)
     )
-    openings = "".join(
+    buttons = [
         draw_opening(opening, f"{number}.{place}", escape(opening.label))
         for place, opening in enumerate(step.openings)
-    )
+    ]
+    if isinstance(step.figure, Listing):
+        figure, openings = draw_listing(step.figure, buttons), ""
+    else:
+        figure, openings = draw_figure(step.figure), "".join(buttons)
     return (
         f'<article class="step"{" hidden" * (not is_current)}><div class="setting">'
         f"<h2><bdi>{escape(step.title)}</bdi></h2><p>{escape(step.setting)}</p>"
         f'<div class="terms">{terms}</div></div>'
-        f'<div class="figure">{draw_figure(step.figure)}</div>'
+        f'<div class="figure">{figure}</div>'
         f'<div class="predict"><h3>{escape(step.prompt)}</h3>'
         f'<div class="choices" role="group" aria-label="Your prediction">{choices}</div></div>'
         f'<div class="why after"><p>{escape(step.explanation)}</p>'

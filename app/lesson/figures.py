@@ -10,7 +10,7 @@ from typing import Any
 from alo.data.example_inputs import example_photos
 from alo.data.photos import open_photo
 from alo.report.labels import percent
-from alo.report.lesson.step import Asked, Effects, Losses, Reply, Scores
+from alo.report.lesson.step import Asked, Effects, Listing, Losses, Reply, Scores
 from alo.report.marks import mark_passage
 from alo.report.wording import signed, why_no_interval
 
@@ -27,6 +27,22 @@ def draw_figure(figure: Asked | Scores | Losses | Effects) -> str:
             return _losses(figure)
         case Effects():
             return _effects(figure)
+
+
+def draw_listing(listing: Listing, openings: Sequence[str]) -> str:
+    rows = []
+    for row, opening in zip(listing.rows, openings, strict=True):
+        said = "".join(
+            f'<p class="after {_arm(reply)}"><b>{reply.title} {"✗✓"[reply.best["right"]]}</b> '
+            f"<bdi>{escape(reply.best['text'])}</bdi></p>"
+            for reply in row.replies
+        )
+        rows.append(
+            f"<li><h4><bdi>{escape(row.question)}</bdi> <small>Right answer: "
+            f"<bdi>{escape(row.answer)}</bdi></small></h4>{opening or '<span></span>'}"
+            f"<div>{said or f'<p role=alert>{escape(row.fault)}</p>'}</div></li>"
+        )
+    return f'<ol class="listing" tabindex="0">{"".join(rows)}</ol>'
 
 
 def _asked(asked: Asked) -> str:

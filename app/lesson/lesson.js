@@ -57,15 +57,21 @@ function runLesson(root, report) {
     else if (!revealed()) for (const choice of button.parentElement.children) choice.ariaPressed = choice === button;
   });
 
+  // Arrows walk the tabs only for one who came there with the Tab key.
+  let byKeyboard = false;
+  document.addEventListener("keyup", (event) => (byKeyboard ||= event.key === "Tab"));
+  document.addEventListener("pointerdown", () => (byKeyboard = false));
+
   // A presenter's clicker sends these keys.
   const keys = { ArrowRight: forward, PageDown: forward, ArrowLeft: back, PageUp: back };
   document.addEventListener("keydown", (event) => {
     const plain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
     if (!plain || !keys[event.key] || !one(".lesson")?.getClientRects().length) return;
-    if (event.key.startsWith("Arrow") && event.target.matches('[role="tab"]:focus-visible')) return;
+    if (event.key.startsWith("Arrow") && byKeyboard && event.target.matches('[role="tab"]')) return;
     event.preventDefault();
+    event.stopPropagation();
     keys[event.key]();
-  });
+  }, true);
 
   return { go };
 }

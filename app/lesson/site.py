@@ -17,16 +17,12 @@ from alo.report.lesson.script import lesson_steps
 from alo.report.lesson.step import Opening
 from alo.storage import shipped_folder
 
-from .. import theme
+from .. import plots, theme
 from ..evidence.drawing import draw_chart, draw_numbers, draw_sheet, draw_verdict
 from ..sharing import MAX_QUERY_CHARACTERS, VERSION
 from .drawing import draw_lesson, script
 
 _PAGES = {"index.html": "Lesson", "evidence.html": "Evidence"}
-_COLOURS = (
-    *("body_background_fill", "background_fill_primary", "background_fill_secondary"),
-    *("border_color_primary", "body_text_color", "body_text_color_subdued"),
-)
 _SPACE_HEADER = """---
 title: ALO Lab lesson
 sdk: static
@@ -50,11 +46,13 @@ def site_files(app_url: str = "") -> dict[str, bytes]:
     lesson = draw_lesson([*lesson_steps(), *own_steps()], partial(_link, app_url))
     pages = {
         "index.html": f'<div id="lesson">{lesson}</div><script>{script()}{_START}</script>',
-        "evidence.html": f'<div id="tab-evidence">{_sections(_evidence())}</div>',
+        "evidence.html": f'<div id="tab-evidence">{_sections(_evidence())}</div>'
+        f"<script>{plots.script()}</script>",
     }
     files = {name: _page(name, body).encode() for name, body in pages.items()}
     return files | {
         **{name: (shipped_folder("assets") / name).read_bytes() for name in SHIPPED_TABLES},
+        plots.LIBRARY: plots.library(),
         "icon.svg": (Path(__file__).parents[1] / "static" / "icon.svg").read_bytes(),
         "README.md": _SPACE_HEADER.encode(),
     }
@@ -66,20 +64,8 @@ def _page(name: str, body: str) -> str:
         for file, title in _PAGES.items()
     )
     shell = Template(Path(__file__).with_name("site.html").read_text("utf-8"))
-    styles = _theme_variables() + theme.stylesheet()
+    styles = theme.standalone_styles()
     return shell.substitute(title=_PAGES[name], styles=styles, links=links, body=body)
-
-
-def _theme_variables() -> str:
-    """The variables that Gradio would set, and that `page.css` starts from."""
-    colours = theme.theme()
-    light, dark = (
-        "".join(
-            f"--{name.replace('_', '-')}:{getattr(colours, name + shade)};" for name in _COLOURS
-        )
-        for shade in ("", "_dark")
-    )
-    return f'body{{{light}--font:"IBM Plex Sans",system-ui,sans-serif}}body.dark{{{dark}}}'
 
 
 def _link(app_url: str, opening: Opening, _name: str, label: str) -> str:

@@ -41,8 +41,6 @@ def _lesson(with_photos: bool) -> tuple[list[Step], str]:
         if own_examples():
             warmup.wait("text")
             steps += own_steps(with_photos)
-            if not with_photos:
-                return steps, "Your own photos’ steps wait for the detector. Reload in a minute."
     except UserError as error:
         return steps, str(error)
     return steps, ""

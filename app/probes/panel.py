@@ -13,12 +13,12 @@ from typing import Any
 import gradio as gr
 
 from alo.data.answer_search import occurrences
-from alo.data.example_inputs import example_passages
 from alo.data.examples import Answer
 from alo.errors import UserError
 from alo.probes.catalog import PROBES
 from alo.probes.reordering import Reordering
 from alo.probes.running import Finding
+from alo.report.lesson.answers import known_answer
 from alo.report.probes.slide import probe_figure
 
 from .. import models, widgets
@@ -90,19 +90,21 @@ class _Panel:
             )
             status, view = widgets.html(kind="probe-status"), widgets.clickable(kind="probe-view")
             makers: dict[str, Any] = dict.fromkeys(("png", "svg"), self._figure)
-            download_buttons(f"alo-{task}-probe", makers | {"json": self._record}, [self._state])
+            download_buttons(_file_name, makers | {"json": self._record}, [self._state])
 
         settings = [
             self._state,
             self.choice,
             self.answer,
             self.rank,
+            columns.raw,
             columns.shown,
             *columns.inputs[:4],
         ]
         planned = [self._request, self.answer, columns.request]
         planning: dict[str, Any] = {"trigger_mode": "always_last", "concurrency_id": "plan"}
-        for trigger in (self.choice.input, self.rank.input, self.answer.submit, move.click):
+        asking: list[Any] = [self.choice.input, self.rank.input, self.answer.submit, move.click]
+        for trigger in asking + ([columns.raw.input] if task == "text" else []):
             trigger(self._ask, settings, planned, **planning)
         columns.shown.change(self._follow, settings, planned, **planning)
         for button in (stop, close):
@@ -124,18 +126,32 @@ class _Panel:
         )
 
     def _ask(
-        self, state: ProbeState, probe: str, answer: str, rank: int, shown: Any, *entered: str
+        self,
+        state: ProbeState,
+        probe: str,
+        answer: str,
+        rank: int,
+        raw: bool,
+        shown: Any,
+        *entered: str,
     ) -> dict[Any, Any]:
         """Probe what is entered. If that has not been compared yet, compare it too."""
-        updates = self._follow(state, probe, answer, rank, None, *entered)
+        updates = self._follow(state, probe, answer, rank, raw, None, *entered)
         return updates if entered == shown else updates | {self._columns.request: again()}
 
     def _follow(
-        self, state: ProbeState, probe: str, answer: str, rank: int, shown: Any, *entered: str
+        self,
+        state: ProbeState,
+        probe: str,
+        answer: str,
+        rank: int,
+        raw: bool,
+        shown: Any,
+        *entered: str,
     ) -> dict[Any, Any]:
         """Input that could not be compared is probed all the same, to say here what is wrong."""
         subject, question, left, right = (one or "" for one in shown or entered)
-        plan = Plan(probe, subject, question, left, right, answer or "", rank or 1)
+        plan = Plan(probe, subject, question, left, right, answer or "", rank or 1, raw)
         updates: dict[Any, Any] = {self._request: again() if probe else gr.skip()}
         if self._columns.task == "text" and (new := answer_for(plan, state.plan)) != plan.answer:
             plan, updates[self.answer] = replace(plan, answer=new), new
@@ -197,6 +213,12 @@ class _Panel:
         return self._finding(state).record()
 
 
+def _file_name(state: ProbeState) -> str:
+    return (
+        f"{PROBES[str(one.plan.probe)].label} {one.plan.question}" if (one := state.outcome) else ""
+    )
+
+
 def answer_for(plan: Plan, before: Plan | None) -> str:
     """An answer that is left over from another question makes way for the example's, or none."""
     if before and (before.subject, before.question) == (plan.subject, plan.question):
@@ -208,5 +230,4 @@ def answer_for(plan: Plan, before: Plan | None) -> str:
     )
     if plan.answer and not left_over:
         return plan.answer
-    known = {(one.passage, one.question): one.answer for one in example_passages().values()}
-    return known.get((plan.subject, plan.question), "")
+    return known_answer(plan.subject, plan.question)

@@ -23,12 +23,13 @@ class Plan:
     right: str
     answer: str = ""
     rank: int = 1
+    raw: bool = True  # whether the rank is in the raw ranking
 
     @property
     def options(self) -> dict[str, Any]:
         options: dict[Any, Any] = {
             "position": {"answer": self.answer},
-            "words": {"rank": self.rank},
+            "words": {"rank": self.rank, "ranking": "answers" if self.raw else "distinct"},
         }
         return options.get(self.probe, {})
 

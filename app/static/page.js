@@ -2,6 +2,30 @@
 (() => {
   const visible = (element) => element?.offsetParent != null;
 
+  let draft = {};
+
+  addEventListener("pagehide", () => {
+    const kept = JSON.stringify({ ...draft, tab: window.aloLab.openTab() });
+    try {
+      sessionStorage.setItem(`alo${location.search}`, kept);
+    } catch {}
+  });
+
+  // A restarted server has forgotten the login, and Gradio would only go quiet.
+  const plainFetch = window.fetch;
+  window.fetch = async (...request) => {
+    const response = await plainFetch(...request);
+    if (response.status === 401 && !document.querySelector("dialog.log-in")) {
+      const dialog = Object.assign(document.createElement("dialog"), {
+        className: "log-in",
+        innerHTML: "The server no longer knows you. What you typed is kept.<button>Log in again</button>",
+      });
+      dialog.querySelector("button").onclick = () => location.reload();
+      document.body.appendChild(dialog).showModal();
+    }
+    return response;
+  };
+
   window.aloLab = {
     openTab: () => [...document.querySelectorAll(".main-tab")].find(visible)?.id.slice(4) ?? "",
 
@@ -27,7 +51,24 @@
     },
 
     showComparison() {
-      if (["passages", "photos"].includes(this.openTab())) window.scrollTo({ top: 0 });
+      if (!["passages", "photos"].includes(this.openTab())) return;
+      window.scrollTo({ top: 0 });
+      const results = [...document.querySelectorAll(".results")].find(visible);
+      if (results.getBoundingClientRect().top > innerHeight / 2) results.scrollIntoView();
+    },
+
+    keepDraft(keys, values) {
+      draft = Object.fromEntries(keys.map((key, place) => [key, values[place]]));
+    },
+
+    // Only for a page that comes back: a link that is opened shows what it says.
+    draft() {
+      const cameBack = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+      try {
+        return (cameBack && sessionStorage.getItem(`alo${location.search}`)) || "";
+      } catch {
+        return ""; // a frame may be denied storage
+      }
     },
 
     showTab(key) {
@@ -39,6 +80,18 @@
       document.body.classList.toggle("dark");
     },
   };
+
+  // Gradio's lists report `input` when they are only tabbed through, so the page listens for
+  // `select`. They send that for the mouse alone; Enter is made a click.
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.matches('input[role="combobox"]')) return;
+    const option = document.getElementById(event.target.getAttribute("aria-activedescendant"));
+    if (!option) return;
+    event.stopPropagation();
+    option.dispatchEvent(new MouseEvent("mousedown", { bubbles: true, cancelable: true }));
+    event.target.focus();
+    event.target.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+  }, true);
 
   // A photo that is pasted or dropped anywhere on its tab goes through the upload button.
   function takePhoto(event, files) {

@@ -1,10 +1,12 @@
-"""Curves as SVG. Gradio patches only what differs in an HTML block, so they grow in place."""
+"""A run's curves, as Plotly figures that grow in place."""
 
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 
 from alo.experiments.live.outcome import Outcome
 from alo.experiments.live.plan import arm_name
+from alo.report.evidence.interactive import text
 from alo.report.live.curves import (
     EXCEPTION,
     Line,
@@ -15,75 +17,86 @@ from alo.report.live.curves import (
     step_panels,
 )
 from alo.report.live.slide import DASHES, line_colour, line_look
+from alo.report.style import INK
 
-_SIDE = 1000  # of a plot's own coordinates, which are stretched to fit
+from ..plots import draw_plot, draw_switch
 
 
-def draw_curves(outcome: Outcome, earlier: Mapping[int, Outcome]) -> str:
+def draw_curves(outcome: Outcome, earlier: Mapping[int, Outcome], number: int = 0) -> str:
+    """The visitor's zoom is kept for as long as the run's `number` stays the same."""
     others = list(earlier.values())
-    steps = last_step(outcome, others)
+    names = ["", *(f"Run {one}" for one in earlier)]
+    axis = {"range": [0, last_step(outcome, others)], "nticks": 4}
+    layout = {"xaxis": axis, "uirevision": number, "hovermode": "closest"}
     rows = (
-        "".join(_panel(panel, steps) for panel in panels(outcome, others))
+        "".join(_panel(panel, outcome, names, layout) for panel in panels(outcome, others))
         for panels in (score_panels, step_panels)
     )
-    return _legend(outcome, earlier) + "".join(f'<div class="plots">{row}</div>' for row in rows)
+    return _legend(outcome, names) + "".join(f'<div class="plots">{row}</div>' for row in rows)
 
 
-def _legend(outcome: Outcome, earlier: Mapping[int, Outcome]) -> str:
-    keys = [f"<li>{_swatch(arm)}{escape(arm_name(arm))}</li>" for arm in outcome.tracks]
-    keys += [
-        f'<li><svg aria-hidden="true"><path d="M0 5H40" stroke-dasharray="{_dashes(place)}"/></svg>'
-        f"Run {number}</li>"
-        for place, number in enumerate(earlier, 1)
-    ]
-    keys += [f'<li><i class="exception"></i>{EXCEPTION}</li>'] * bool(exception_marks(outcome))
+def _legend(outcome: Outcome, names: list[str]) -> str:
+    keys = [draw_switch(arm, _swatch(arm) + escape(arm_name(arm))) for arm in outcome.tracks]
+    for name, dashes in zip(names[1:], DASHES[1:], strict=False):
+        lengths = " ".join(str(2 * length) for length in dashes)
+        line = f'<svg aria-hidden="true"><path d="M0 5H40" stroke-dasharray="{lengths}"/></svg>'
+        keys.append(draw_switch(name, line + name))
+    if exception_marks(outcome):
+        keys.append(draw_switch(EXCEPTION, f'<i class="exception"></i>{EXCEPTION}'))
     return f'<ul class="arm-keys">{"".join(keys)}</ul>'
 
 
-def _panel(panel: Panel, steps: int) -> str:
-    readings = "".join(
-        f'<span data-arm="{arm}" title="{escape(arm_name(arm))}">{_swatch(arm)}{text}</span>'
-        for arm, text in panel.readings.items()
-    )
-    latest = "".join(f". {arm_name(arm)}: {text}" for arm, text in panel.readings.items())
-    lines = "".join(_line(line, steps, panel.top) for line in panel.lines)
-    if 0 < panel.limit <= panel.top:
-        lines += f'<path class="limit" d="M0 {_SIDE * (1 - panel.limit / panel.top):.0f}H{_SIDE}"/>'
+def _panel(panel: Panel, outcome: Outcome, names: list[str], layout: dict[str, Any]) -> str:
+    data = [_trace(line, panel, outcome, names[line.earlier]) for line in panel.lines]
     if panel.marks:
-        dots = (
-            f"M{_SIDE * x / steps:.0f} {_SIDE * (1 - y / panel.top):.0f}h0" for x, y in panel.marks
-        )
-        lines += f'<path class="exceptions" d="{"".join(dots)}"/>'
-    grid = "".join(f"M0 {level}H{_SIDE}" for level in (0, _SIDE // 2, _SIDE))
-    levels = "".join(f"<span>{panel.top * share:.3g}</span>" for share in (1, 0.5, 0))
+        steps, gammas = zip(*panel.marks, strict=True)
+        marks = {"mode": "markers", "marker": {"color": INK, "size": 4}, "hoverinfo": "skip"}
+        data.append({"meta": EXCEPTION, "x": steps, "y": _short(gammas)} | marks)
+    # A range that is given outright would undo the visitor's zoom whenever it changed.
+    layout = layout | {"yaxis": {"autorangeoptions": {"include": [0, panel.top]}, "nticks": 4}}
+    if panel.limit:
+        limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": panel.limit}
+        layout["shapes"] = [
+            limit | {"y1": panel.limit, "line": {"color": INK, "width": 1, "dash": "dot"}}
+        ]
+    readings = "".join(
+        f'<span data-arm="{arm}" title="{escape(arm_name(arm))}">{_swatch(arm)}{reading}</span>'
+        for arm, reading in panel.readings.items()
+    )
+    latest = "".join(f". {arm_name(arm)}: {reading}" for arm, reading in panel.readings.items())
+    plot = draw_plot({"data": data, "layout": layout}, panel.title + latest, "9.5em")
     return (
         f'<figure class="plot" data-plot="{panel.key}"><figcaption>{escape(panel.title)}'
-        f'</figcaption><p class="latest">{readings}</p>'
-        f'<div class="levels" aria-hidden="true">{levels}</div>'
-        f'<svg viewBox="0 0 {_SIDE} {_SIDE}" preserveAspectRatio="none" role="img" '
-        f'aria-label="{escape(panel.title + latest)}"><path class="grid" d="{grid}"/>{lines}</svg>'
-        f'<div class="span" aria-hidden="true"><span>0</span><span>step</span>'
-        f"<span>{steps:,}</span></div></figure>"
+        f'</figcaption><p class="latest">{readings}</p>{plot}</figure>'
     )
 
 
-def _line(line: Line, steps: int, top: float) -> str:
-    points = [
-        f"{_SIDE * step / steps:.0f},{_SIDE * (1 - value / top):.0f}"
-        for step, value in zip(line.steps, line.values, strict=True)
-    ]
+def _trace(line: Line, panel: Panel, outcome: Outcome, run: str) -> dict[str, Any]:
     width, opacity = line_look(line)
-    # A lone point is repeated, so that its round ends show as a dot.
-    return (
-        f'<polyline data-arm="{line.arm}" data-earlier="{line.earlier}" '
-        f'stroke="{line_colour(line.arm)}" stroke-width="{1.25 * width:g}" opacity="{opacity}" '
-        f'stroke-dasharray="{_dashes(line.earlier)}" '
-        f'points="{" ".join(points * 2 if len(points) == 1 else points)}"/>'
-    )
+    dash = ",".join(f"{2 * length}px" for length in DASHES[line.earlier]) or "solid"
+    name = text(f"{run} {arm_name(line.arm)}".strip())
+    trace = {
+        "meta": run or line.arm,
+        "name": name,
+        "mode": "lines" if len(line.steps) > 1 else "markers",
+        "x": line.steps,
+        "y": _short(line.values),
+        "opacity": opacity,
+        "line": {"color": line_colour(line.arm), "width": 1.1 * width, "dash": dash},
+        "hovertemplate": "%{fullData.name}<br>step %{x}: %{y}<extra></extra>",
+    }
+    if not run and (panel.key == "loss" or line.faint):
+        records = [outcome.tracks[line.arm].records[int(step) - 1] for step in line.steps]
+        other, words = ("gamma", "loss %{y}, γ %{customdata}")
+        if line.faint:
+            other, words = ("loss", "loss %{customdata}, γ %{y}")
+        trace["customdata"] = _short([getattr(record, other) for record in records])
+        trace["hovertemplate"] = f"%{{fullData.name}}<br>step %{{x}}: {words}<extra></extra>"
+    return trace
 
 
-def _dashes(earlier: int) -> str:
-    return " ".join(str(2 * length) for length in DASHES[earlier]) or "none"
+def _short(values: Any) -> list[float]:
+    return [float(f"{value:.3g}") for value in values]
 
 
 def _swatch(arm: str) -> str:

@@ -130,12 +130,15 @@ def usual_values(values: Values, own: OwnData | None) -> dict[str, Any]:
 
 
 def values_of(plan: Plan) -> dict[str, Any]:
-    """The controls that give this plan, which trains on a world."""
+    """The controls that give this plan."""
     s = plan.settings
-    return {name: getattr(s, name) for name in (*_DIRECT, "bias", "backbone")} | {
-        "data": s.task,
+    source: dict[str, Any] = {"data": s.task, "bias": s.bias, "sentence": s.bias_sentence}
+    if s.data:
+        source = {"data": OWN, "plant": s.train_split != TASKS[s.task].unbiased_split}
+        source |= {"sentence": int(s.train_split[1:])} if s.train_split[1:].isdigit() else {}
+    return {name: getattr(s, name) for name in (*_DIRECT, "backbone")} | {
+        **source,
         f"{s.task}_method": s.method,
-        "sentence": s.bias_sentence,
         "extras": [arm for arm in plan.extras if arm not in plan.absent],
         "options": ", ".join(f"{name}={value}" for name, value in plan.options if not plan.absent),
     }

@@ -16,6 +16,8 @@ from alo.worlds.pixels import GRID
 from ..drawing.bars import draw_bars
 from ..drawing.passage import draw_passage
 from ..drawing.photo import draw_photo, photo_address
+from ..plots import HOW_TO_LOOK
+from .presets import closing_sentence
 
 NO_RUN = '<p class="aside">Nothing has been trained yet. Press Train.</p>'
 
@@ -23,7 +25,7 @@ NO_RUN = '<p class="aside">Nothing has been trained yet. Press Train.</p>'
 def draw_status(outcome: Outcome, number: int, place: int) -> str:
     total = outcome.plan.settings.steps
     if outcome.ending:
-        words = verdict(outcome)
+        words = f"{closing_sentence(outcome)} {verdict(outcome)}".strip()
     elif place:
         words = f"Waiting for other visitors’ runs. Yours is number {place} in the queue."
     else:
@@ -59,7 +61,7 @@ def draw_footnote(outcome: Outcome) -> str:
     return (
         '<p class="aside">ID questions have the training data’s bias; in OOD ones it is moved. '
         f"A curve’s last point scores the whole test, and the others up to {outcome.sample} "
-        "questions of it.</p>"
+        f"questions of it. {HOW_TO_LOOK}</p>"
     ) * bool(outcome.sample)
 
 

@@ -14,6 +14,7 @@ from .. import limits
 from ..jobs import JobQueue
 
 EARLIER_RUNS = 5
+UPLOADED_RUNS = 3  # kept whole, with their weights
 
 
 @functools.cache
@@ -29,6 +30,8 @@ class TrainState:
     number: int = 0  # of the one on show
     earlier: dict[int, Outcome] = field(default_factory=dict)
     overlaid: list[int] = field(default_factory=list)
+    uploads: dict[int, Outcome] = field(default_factory=dict)
+    _latest: int = 0
 
     def start(self, plan: Plan) -> None:
         """A visitor has one run at a time, so any other of theirs stops."""
@@ -39,13 +42,24 @@ class TrainState:
         self.show(experiment.outcome)
         self.experiment = experiment
 
-    def show(self, outcome: Outcome) -> None:
+    def add_upload(self, outcome: Outcome) -> None:
+        self.show(outcome)
+        self.uploads = dict([*self.uploads.items(), (self.number, outcome)][-UPLOADED_RUNS:])
+
+    def show_upload(self, number: int) -> None:
+        if number not in self.uploads:
+            raise UserError("That run is no longer here. Upload its zip again.")
+        self.show(self.uploads[number], number)
+
+    def show(self, outcome: Outcome, number: int = 0) -> None:
         self.stop()
         if self.outcome and self.outcome.steps_done:
             self.earlier[self.number] = self.outcome.curves_only()
+        self.earlier.pop(number, None)
         self.earlier = dict(list(self.earlier.items())[-EARLIER_RUNS:])
         self.overlay(self.overlaid)
-        self.outcome, self.experiment, self.number = outcome, None, self.number + 1
+        self._latest += not number
+        self.outcome, self.experiment, self.number = outcome, None, number or self._latest
 
     def overlay(self, numbers: list[int]) -> None:
         self.overlaid = [number for number in self.earlier if number in numbers]
@@ -57,7 +71,7 @@ class TrainState:
     def leave(self) -> None:
         """Forget all that was uploaded. A world's run is small, and stays for a page that wakes."""
         self.stop("The page was closed, or lost its connection.")
-        self.own_data = None
+        self.own_data, self.uploads = None, {}
         if not self.experiment or self.experiment.outcome.plan.settings.data:
             self.experiment = self.outcome = None
 

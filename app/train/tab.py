@@ -74,6 +74,7 @@ class TrainTab:
         )
         for name, component in self.controls.by_name.items():
             self.context.share(f"train_{name}", component)
+        self.context.cannot_share("your own questions", self.state, lambda state: state.own_data)
 
     def _lay_out_data(self) -> None:
         self.upload = gr.UploadButton("Upload questions", file_count="multiple", visible=False)
@@ -81,11 +82,12 @@ class TrainTab:
 
     def _lay_out_run(self) -> None:
         self.curves = widgets.html(run_view.NO_RUN, "train-curves")
+        self.uploads = gr.Radio(label="Uploaded runs", visible=False, elem_id="train-uploads")
         self.overlay = gr.CheckboxGroup(label="Lay earlier runs over this one", visible=False)
         with gr.Row(visible=False, elem_id="train-after") as self.after:
             self.open = gr.Button("Open the twins in the comparison", size="sm", min_width=0)
             makers = {"zip": _zip, "png": _figure, "svg": _figure}
-            download_buttons("alo-run", makers, [self.state])
+            download_buttons(_file_name, makers, [self.state])
         self.watched = widgets.html("", "train-watched")
         self.commands = widgets.html("", "train-commands")
 
@@ -107,12 +109,12 @@ class TrainTab:
 
         on(context.tab["train"].select, self._arrive)
         on(context.loaded.change, self._apply_link)
-        on(self.preset.input, self._choose_preset, self.preset)
+        on(self.preset.select, self._choose_preset, self.preset)
         on(by_name["data"].input, self._choose_data)
-        on(by_name["optimiser"].input, self._choose_optimiser)
+        on(by_name["optimiser"].select, self._choose_optimiser)
         on(self.upload.upload, self._read_data, self.upload)
-        for name in ("plant", "start"):
-            on(by_name[name].input, lambda given: self._change(given, {}))
+        for trigger in (by_name["plant"].input, by_name["start"].select):
+            on(trigger, lambda given: self._change(given, {}))
         dials = {by_name[name] for name in ("data", "bias", "sentence")}
         gr.on(
             [by_name["bias"].input, by_name["sentence"].input],
@@ -123,7 +125,10 @@ class TrainTab:
         )
         # Once a setting is changed by hand, the preset's name and advice no longer hold.
         gr.on(
-            [component.input for component in self.controls.components],
+            [
+                one.select if isinstance(one, gr.Dropdown) else one.input
+                for one in self.controls.components
+            ],
             None,
             None,
             [self.preset, self.watch],
@@ -133,12 +138,15 @@ class TrainTab:
     def _connect_runs(self) -> None:
         inputs = {self.state, *self.controls.components}
         shown = [self.curves, self.watched, self.commands, self.overlay, self.after, self.open]
-        shown += [self.train, self.stop]
+        shown += [self.train, self.stop, self.uploads]
         started = self.train.click(friendly(self._start), inputs, self.views)
         restored = self.restore.upload(
             friendly(self._restore), inputs | {self.restore}, self._settings_outputs
         )
-        for event in (started, restored):
+        switched = self.uploads.input(
+            friendly(self._switch), inputs | {self.uploads}, self._settings_outputs
+        )
+        for event in (started, restored, switched):
             event.success(None, js=_SCROLL_TO_RUN)
             event.success(
                 self._follow, self.state, shown, concurrency_limit=None, trigger_mode="multiple"
@@ -219,8 +227,16 @@ class TrainTab:
         except NoExperimentError as error:
             panel = "“Add your own models” under Passages or Photos"
             raise UserError(f"{error} For run folders alone, use {panel}.") from None
-        given[self.state].show(outcome)
-        values = {} if outcome.plan.settings.data else values_of(outcome.plan)
+        given[self.state].add_upload(outcome)
+        return self._match(given)
+
+    def _switch(self, given: Updates) -> Updates:
+        given[self.state].show_upload(given[self.uploads])
+        return self._match(given)
+
+    def _match(self, given: Updates) -> Updates:
+        """Set the controls to the run that is on show."""
+        values = values_of(given[self.state].outcome.plan)
         shared = self.context.links.settings
         offered = {k: value for k, value in values.items() if shared[f"train_{k}"].accepts(value)}
         return self._change(given, offered, "run") | self._name_preset(None)
@@ -245,8 +261,14 @@ class TrainTab:
     def _frame(self, state: TrainState, ended: bool) -> Updates:
         assert state.outcome
         earlier = [(f"Run {n}: {one.plan.describe()}", n) for n, one in state.earlier.items()]
+        uploads = [(f"Run {n}: {one.plan.describe()}", n) for n, one in state.uploads.items()]
         return {
             self.curves: _draw_run(state),
+            self.uploads: gr.update(
+                choices=uploads,
+                value=state.number if state.number in state.uploads else None,
+                visible=bool(state.uploads.keys() - {state.number}),
+            ),
             self.commands: run_view.draw_commands(state.outcome) if ended else "",
             self.overlay: gr.update(choices=earlier, value=state.overlaid, visible=bool(earlier)),
             self.after: gr.update(visible=ended and state.outcome.steps_done > 0),
@@ -269,12 +291,20 @@ def _draw_run(state: TrainState) -> str:
     if not (outcome := state.outcome):
         return run_view.NO_RUN
     status = run_view.draw_status(outcome, state.number, state.place)
-    return status + draw_curves(outcome, state.laid_over) + run_view.draw_footnote(outcome)
+    return (
+        status
+        + draw_curves(outcome, state.laid_over, state.number)
+        + run_view.draw_footnote(outcome)
+    )
 
 
 def _lay_over(state: TrainState, numbers: list[int]) -> str:
     state.overlay(numbers)
     return _draw_run(state)
+
+
+def _file_name(state: TrainState) -> str:
+    return f"run {state.ended().plan.describe()}"
 
 
 def _zip(state: TrainState) -> bytes:

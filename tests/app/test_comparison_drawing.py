@@ -1,11 +1,14 @@
+import math
+import random
 import re
 from html import unescape
+from itertools import combinations
 
 import pytest
 from PIL import Image
 
 from alo.inference.comparison import Column, Comparison
-from alo.report.overlay import tag_places
+from alo.report.overlay import apart, tag_places
 from app import models
 from app.drawing import comparison as drawing
 from app.picker import nearest_baseline
@@ -35,7 +38,6 @@ NATURAL, SMRL = manifest("plain", 45, 40, "natural"), manifest("cf", 31, 41, bac
 def shipped(monkeypatch):
     entries = {one["name"]: one for one in (PLAIN, CF, NATURAL, SMRL)}
     monkeypatch.setattr(models, "shipped", lambda task: entries)
-    monkeypatch.setattr(drawing, "seed_noise", lambda _: "Seeds move it.")
 
 
 def words(model):
@@ -48,7 +50,8 @@ def test_a_debiased_model_shows_what_it_wins_and_costs():
     shown = words(CF)
 
     # 44.6 − 20.0, and 48.0 − 30.2 as the table rounds them.
-    assert "CF wins 24.6 on OOD and costs 17.8 on ID. Seeds move it." in shown
+    assert "CF wins 24.6 on OOD and costs 17.8 on ID." in shown
+    assert shown.count("One example proves nothing") == 1
     assert "ID 2,000 questions, usual answers 30.2" in shown
     assert "1,200 questions from a subset of VQA and COCO-QA, using a CPU" in shown
     assert "Against plain" not in words(PLAIN) + words(SMRL)
@@ -62,13 +65,13 @@ def test_a_visitors_run_under_a_shipped_name_borrows_no_finding():
     shown = words(manifest("cf", 90, 10))
 
     assert "Against plain" not in shown
-    assert "Seeds" not in shown
 
 
 def test_a_model_from_elsewhere_claims_no_scores_or_regions_and_its_text_stays_text():
     shown = words({"name": "someone/blip", "task": "image", "method": None, "metrics": {}})
 
-    assert "$x$? Reference <i>Mine</i> 1 <b>red</b> 50% No held-out scores." in shown
+    assert "$x$? It answers “<b>red</b>”. Reference <i>Mine</i> 1 <b>red</b> 50%" in shown
+    assert "No held-out scores." in shown
     assert "region" not in shown
 
 
@@ -94,3 +97,13 @@ def test_a_named_tag_moves_into_its_box():
     places = tag_places([(0.5, 0.3), (0.2, 0.29)], named=True)
 
     assert places == [(0.5, 0.3), (0.2, pytest.approx(0.42))]
+
+
+@pytest.mark.parametrize("size", [(600, 400), (400, 600), (500, 500)])
+def test_the_pins_of_three_close_regions_never_overlap(size):
+    draw = random.Random(0)
+    for _ in range(200):
+        x, y = draw.random(), draw.random()
+        close = [(x + draw.uniform(-0.03, 0.03), y + draw.uniform(-0.03, 0.03)) for _ in range(3)]
+        places = [(x * size[0], y * size[1]) for x, y in apart(close, size)]
+        assert min(math.dist(*pair) for pair in combinations(places, 2)) >= 0.169 * max(size)

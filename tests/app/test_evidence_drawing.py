@@ -1,20 +1,24 @@
+import json
+import re
 import subprocess
 import sys
+from html import unescape
 from pathlib import Path
 
 from alo.experiments.evidence.reading import read_results
 from alo.report.sheets import Column, Sheet
-from alo.report.style import INK
 from app.evidence import drawing, tab
 from tests.simulated_sweeps import small_rows, write_rows
 
 
-def test_panels_follow_the_pages_shade_but_names_stay_as_typed(tmp_path):
-    name = INK.lower()
+def test_names_stay_as_typed_in_a_plot(tmp_path):
+    name = "<b>it's</b>"
     results = read_results(write_rows(tmp_path / "a.csv", small_rows(method=name)))
     page = drawing.draw_chart(results, "effects")
-    assert page.count(name) == page.count(f">{name}<") == 1
-    assert "var(--ink)" in page
+    figure = json.loads(unescape(re.search("data-figure='([^']*)'", page)[1]))
+    label = figure["layout"]["yaxis"]["ticktext"][0]
+    assert "<b>" not in label, "Plotly would read it as markup"
+    assert name in unescape(label).lower()
     assert "<style" not in page
 
 

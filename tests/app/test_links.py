@@ -32,8 +32,10 @@ def follow(query):
 def test_a_link_gives_back_what_was_set(passage, lag):
     query, left_out = LINKS.write("passages", [passage, "cat", lag, True])
 
-    assert follow(query) == ({"passage": passage, "lag": lag, "clip": True}, [])
+    assert follow(query) == ({"passage": passage}, [])
     assert left_out == []
+    query, _ = LINKS.write("train", [passage, "cat", lag, True])
+    assert follow(query) == ({"lag": lag, "clip": True}, [])
 
 
 def test_a_visitors_own_photo_is_left_out_and_named():

@@ -5,6 +5,7 @@ Opening a page is slow, so each test follows one visitor a long way.
 
 import io
 import json
+import re
 from pathlib import Path
 
 from PIL import Image
@@ -30,7 +31,14 @@ def ask(tab, question, passage=None):
 def saved(tab, kind):
     with tab.page.expect_download() as download:
         tab.locator(".downloads").first.get_by_role("button", name=kind).click()
+    assert download.value.suggested_filename.startswith(("alo-passage-", "alo-photo-"))
     return download.value.path().read_bytes()
+
+
+def assert_fits_one_screen(view):
+    view.page.set_viewport_size({"width": 1280, "height": 720})
+    view.page.evaluate("scrollTo(0, 0)")
+    expect(view.locator(".model-columns")).to_be_in_viewport(ratio=1)
 
 
 def upload(page, name, content):
@@ -46,17 +54,24 @@ def test_the_page_opens_on_a_comparison_to_download_and_vary(page, server, check
     view = passages.locator("#text-comparison")
 
     expect(view.locator("h2")).to_have_text(first.question)
-    expect(view.locator("h3")).to_have_text(["Baseline", "With ALO"])
-    expect(view.locator(".bars li")).to_have_count(6)
+    expect(view.locator("h3")).to_have_text(["Baseline", "With ALO"] * 2)
+    expect(view.locator(".agreement")).to_contain_text("Debiasing changes the answer")
+    expect(view.locator(".bars li")).to_have_count(12)
     for column in view.locator(".model-column").all():
         assert "".join(column.locator(".sentence").all_text_contents()) == first.passage
         best = "".join(column.locator('mark[data-ranks~="1"]').all_text_contents())
         assert best == column.locator(".answer").first.text_content()
-        expect(column.locator(".scores tbody b")).to_have_text(["ID", "OOD"])
+    expect(view.locator(".scores tbody b")).to_have_text(["ID", "OOD"] * 4)
     check_look("#masthead, #tab-passages")
+    assert_fits_one_screen(view)
+    distinct = view.locator(".answer").all_text_contents()
+    passages.get_by_label("The paper’s raw top three spans").check()
+    expect(view.locator(".answer")).not_to_have_text(distinct)
+    passages.get_by_label("The paper’s raw top three spans").uncheck()
+    expect(view.locator(".answer")).to_have_text(distinct)
 
     record = json.loads(saved(passages, "JSON"))
-    answers = [one["text"] for column in record["columns"] for one in column["answers"]]
+    answers = [one["text"] for column in record["columns"] for one in column["distinct"]]
     assert answers == view.locator(".answer").all_text_contents()
     assert Image.open(io.BytesIO(saved(passages, "PNG"))).size == (1920, 1080)
     assert first.question in saved(passages, "SVG").decode()
@@ -65,6 +80,8 @@ def test_the_page_opens_on_a_comparison_to_download_and_vary(page, server, check
     titles = view.locator("header p")
     pick(passages, "Example", "Planets: answer in sentence 3")
     expect(view.locator(".asked")).to_contain_text("Venus")
+    passages.get_by_label("Plain and debiased, two by two").uncheck()
+    expect(titles).to_have_count(2)
     pick(passages, "Method", "Learned-Mixin")
     expect(titles).to_have_text(["Learned-Mixin, trained on first-sentence answers"] * 2)
     expect(view.locator(".model-card").first).to_contain_text("Against plain training, Learned")
@@ -106,9 +123,13 @@ def test_a_faulty_link_opens_text_shows_as_typed_and_a_refusal_keeps_it(page, vi
 def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
     photos = visit("photos").locator("#tab-photos")
     view, coffee = photos.locator("#image-comparison"), example_photos()["coffee"]
+    expect(view.locator(".model-column")).to_have_count(4)
+    assert_fits_one_screen(view)
+    check_look("#tab-photos")
+    photos.get_by_label("Plain and debiased, two by two").uncheck()
     expect(view.locator(".model-column")).to_have_count(2)
 
-    expect(view.locator(".region-tag").last).to_contain_text("cup")
+    expect(view.locator(".region-tag").first).to_contain_text("cup")
     photos.get_by_role("button", name=example_photos()["cat"].description).click()
     expect(view.locator(".bars li").first).to_contain_text("cat")
     photos.get_by_role("button", name=coffee.description).click()
@@ -118,14 +139,13 @@ def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
 
     expect(view.locator(".region-tag")).to_have_count(6)
     expect(view.locator(".bars li")).to_have_count(6)
-    expect(view.locator(".region-tag").last).to_contain_text("plate")
+    expect(view.locator(".region-tag").first).to_contain_text("plate")
     expect(view).to_contain_text("put its first region on the object")
     others = view.locator(".others path:visible")
     expect(others).to_have_count(0)
     view.get_by_text("Show all 20").first.click()
     expect(others).to_have_count(17)
     expect(view).to_contain_text(coffee.credit)
-    check_look("#tab-photos")
     assert coffee.credit in saved(photos, "SVG").decode()
 
     file, tags = io.BytesIO(), Image.Exif()
@@ -134,6 +154,9 @@ def test_photos_are_picked_uploaded_and_pasted(page, visit, check_look):
 
     upload(page, "phone.jpg", file.getvalue())
     expect(view.locator(".photo").first).to_have_attribute("style", "--aspect:0.5000")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.get_by_text("The link leaves out your photo")).to_have_count(1)
+    assert "passage" not in page.url
     record = json.loads(saved(photos, "JSON"))
     assert record["photo"] == {"width": 1000, "height": 2000, "credit": ""}
 
@@ -168,3 +191,72 @@ def test_a_link_of_the_release_opens_its_view(page, server):
     page.get_by_role("tab", name="Train").click()
     expect(page.get_by_label("number input for Bias")).to_have_value("0.8")
     expect(page.get_by_label("Baseline, another seed")).to_be_checked()
+
+
+def test_what_was_typed_survives_tabbing_a_reload_and_a_link(visit, page, problems):
+    tab, view = visit("passages").locator("#tab-passages"), page.locator("#text-comparison")
+    expect(view.locator(".model-column")).to_have_count(4)
+    passage, typed = tab.get_by_label("Passage", exact=True), "Ada came in 1843. Ben left in 1850."
+    passage.fill(typed)
+    for key in ("Shift+Tab", "Tab"):
+        page.keyboard.press(key)
+    ask(tab, "When did Ben go?")
+    expect(view.locator("h2")).to_have_text("When did Ben go?")
+    expect(passage).to_have_value(typed)
+
+    tab.get_by_role("radio", name="Move the answer").check()
+    tab.get_by_label("Answer to move").fill("Ada")
+    page.keyboard.press("Enter")
+    expect(tab.locator(".summary").first).to_contain_text("“Ada”")
+    page.reload()  # as Gradio does when a lost connection returns
+    expect(passage).to_have_value(typed)
+    expect(tab.locator(".summary").first).to_contain_text("“Ada”")
+
+    page.get_by_role("button", name="Copy link").click()
+    page.wait_for_url("**probe_answer=Ada**")
+    link = page.url
+    page.goto("about:blank")
+    page.goto(link)
+    expect(tab.locator(".summary").first).to_contain_text("“Ada”")
+    expect(view.locator(".model-column")).to_have_count(4)
+
+    tab.get_by_role("button", name="Close").click()
+    tab.get_by_label("Example", exact=True).focus()
+    for key in ("ArrowDown", "Enter"):  # a real choice by keyboard does load an example
+        page.keyboard.press(key, delay=100)
+    expect(passage).to_have_value(next(iter(example_passages().values())).passage)
+    passage.fill(("Rain fell, again. " * 400)[:5600])
+    page.get_by_role("button", name="Copy link").click()
+    page.wait_for_url("**Rain**")
+    assert page.request.get(page.url).ok
+    passage.fill("雨" * 5600)
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.get_by_text("too long for a link")).to_have_count(1)
+    problems[:] = [one for one in problems if not re.search("Abort|errored out|network", one)]
+
+
+def test_a_restart_asks_to_log_in_again_and_keeps_what_was_typed(
+    page, start_server, check_look, problems, tmp_path
+):
+    def log_in():
+        page.get_by_label("Password").fill("tortoise")
+        page.keyboard.press("Enter")
+
+    offline = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1", "ALO_TRUNKS": ""}
+    server = start_server("--password", "tortoise", env=offline)
+    page.goto(server.url)
+    check_look("body")
+    log_in()
+    expect(page.locator("#text-comparison").get_by_role("alert")).to_be_visible()
+    page.get_by_label("Passage", exact=True).fill("Mine.")
+    server.stop()
+    start_server("--password", "tortoise", env=offline, port=server.port)
+
+    again = page.get_by_role("button", name="Log in again")
+    if not page.get_by_label("Password").count():  # unless Gradio has reloaded the page itself
+        page.get_by_role("button", name="Compare", exact=True).dispatch_event("click")
+        expect(again.or_(page.get_by_label("Password"))).to_be_visible()
+        page.reload()
+    log_in()
+    expect(page.get_by_label("Passage", exact=True)).to_have_value("Mine.")
+    problems[:] = [one for one in problems if "outside request" in one]  # the server was away

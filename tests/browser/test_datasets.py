@@ -126,7 +126,7 @@ def test_uploaded_twins_are_scored_on_uploaded_photos(visit, tmp_path, check_loo
 
 def test_the_host_names_a_reader_and_blip_as_columns_and_nobody_else_can(visit, tmp_path):
     page = visit("passages")
-    expect(page.locator("#text-comparison .model-column")).to_have_count(2)
+    expect(page.locator("#text-comparison .model-column")).to_have_count(4)
     panel = page.locator("#adding-text")
     panel.get_by_role("button", name="Add your own models").click()
     expect(panel.get_by_label("Hub name or folder")).to_have_value(DISTILBERT)

@@ -25,11 +25,11 @@ def test_all_but_photos_works_while_the_detector_downloads(start_server, page, t
             "ALO_TRUNKS": str(tmp_path),
         }
         page.goto(start_server("--examples", str(tmp_path / "own.csv"), env=env).url)
-        expect(page.locator("#text-comparison .model-column")).to_have_count(2)
+        expect(page.locator("#text-comparison .model-column")).to_have_count(4)
 
         page.get_by_role("tab", name="Lesson").click()
         expect(page.locator("#lesson .step:not([hidden]) h2")).to_be_visible()
-        expect(page.locator("#lesson .notice")).to_contain_text("wait for the detector")
+        expect(page.locator("#lesson .listing")).to_contain_text("waits for the detector")
         page.get_by_role("tab", name="Train").click()
         press(tab := opened(page), "Train")
         expect(tab.locator(LOSS)).to_be_attached()

@@ -153,7 +153,7 @@ def test_the_wheel_serves_a_room_with_no_trunk_and_its_link_outlives_a_restart(
     page.request.post(f"{server.url}/login", form=login)
     page.goto(link)
     expect(page.locator("#lesson [aria-current=step]")).to_contain_text("Position bias")
-    assert "train_steps=6" in link
+    assert "train_steps" not in link  # it holds the open tab alone
     page.get_by_role("tab", name="Train").click()
     expect(page.locator("#train-data .shares").first).to_be_visible()
     expect(page.locator(".run-status")).to_have_count(0)  # a link never starts training
@@ -182,17 +182,12 @@ def test_the_published_files_run_as_a_space_and_open_another_servers_link(
     expect(view.locator("header p").last).to_contain_text("Learned-Mixin")
     tab.get_by_label("Passage", exact=True).fill(PASSAGE)
     tab.get_by_label("Question", exact=True).fill("What is the price?")
-    page.get_by_role("tab", name="Photos").click()
-    page.get_by_role("button", name="A rocket").click()
-    expect(page.locator("#image-comparison h2")).to_have_text("What color is the sky?")
     page.get_by_role("button", name="Copy link").click()
     expect(page.locator("#copy-link")).to_have_attribute("data-copied", "")
     link = page.evaluate("navigator.clipboard.readText()")
 
     page.goto(link.replace(server.url, hosted.url))
 
-    expect(page.locator("#image-comparison")).to_contain_text("SpaceX")
-    page.get_by_role("tab", name="Passages").click()
     expect(view.locator("h2")).to_have_text("What is the price?")
     expect(tab.get_by_label("Passage", exact=True)).to_have_value(PASSAGE)
     expect(tab.get_by_label("Compare any two models")).to_be_checked()

@@ -38,7 +38,7 @@ def saved(panel, kind):
 @pytest.fixture
 def passages(visit):
     page = visit("passages")
-    expect(page.locator("#text-comparison .model-column")).to_have_count(2)
+    expect(page.locator("#text-comparison .model-column")).to_have_count(4)
     return page.locator("#text-probes")
 
 
@@ -114,7 +114,7 @@ def test_a_link_opens_a_photo_probe_and_the_others_follow(visit, check_look):
     page.get_by_role("option", name="CF", exact=True).click()
 
     titles = page.locator("#image-comparison .model-column header p")
-    expect(titles).to_contain_text(["CF BUTD"] * 2)
+    expect(titles).to_have_text(["Plain", "Plain", "CF", "CF"])
     keys = finished(panel, "effects").locator(".keys").first
     expect(keys.locator("span")).to_contain_text(["TE", "NDE", "TIE"])
     expect(run(panel, "Blind it", "blind").locator("img")).to_have_count(12)

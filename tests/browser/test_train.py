@@ -1,13 +1,14 @@
 """The Train tab. Opening a page is slow, so each test follows one visitor a long way."""
 
-import re
+import json
 import zipfile
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from alo.worlds.passages import passages
 
-LOSS = '[data-plot="loss"] polyline[data-arm="alo"][data-earlier="0"]'
+LOSS = '[data-plot="loss"] alo-plot'
 
 
 def press(tab, name):
@@ -25,7 +26,15 @@ def wait_for(tab, number, state):
 
 
 def points(tab):
-    return tab.locator(LOSS).get_attribute("points")
+    traces = json.loads(tab.locator(LOSS).get_attribute("data-figure"))["data"]
+    return next(one["y"] for one in traces if one["name"] == "ALO")
+
+
+def drawn(tab, condition):
+    """Wait until this holds of the Plotly graph of the loss, `g`."""
+    tab.page.wait_for_function(
+        f"(s, g = document.querySelector(s)?.graph) => g && {condition}", arg=LOSS
+    )
 
 
 def upload(tab, button, path):
@@ -47,11 +56,17 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
     expect(tab.get_by_role("button", name="Stop")).to_be_disabled()  # a link starts nothing
 
     press(tab, "Train")
-    line, first = tab.locator(LOSS).element_handle(), points(tab)
-    expect(tab.locator(LOSS)).not_to_have_attribute("points", first)
-    # A long run's line is thinned, so a few more steps need not add a point.
-    longer = re.compile(rf"^(\S+ ){{{len(first.split()) + 4}}}")
-    expect(tab.locator(LOSS)).to_have_attribute("points", longer)
+    drawn(tab, "g.data?.[1]?.x.length > 9")
+    line, first = tab.locator(f"{LOSS} .nsewdrag").element_handle(), points(tab)
+    line.scroll_into_view_if_needed()
+    box, mouse = line.bounding_box(), tab.page.mouse
+    mouse.move(box["x"] + 2, box["y"] + box["height"] / 2)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] / 3, box["y"] + box["height"] / 2, steps=5)
+    mouse.up()
+    drawn(tab, "g.layout.xaxis.range[1] < 1500")
+    last = tab.locator(LOSS).evaluate("(plot) => plot.graph.data[1].x.at(-1)")
+    drawn(tab, f"g.data[1].x.at(-1) > {last} + 20 && g.layout.xaxis.range[1] < 1500")
     assert line.evaluate("(line) => line.isConnected"), "the curve must grow in place"
     expect(tab.locator(".clipping")).to_contain_text("Clipping cancels γ")
     press(tab, "Stop")
@@ -60,12 +75,21 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
 
     field(tab, "Steps").fill("6")
     press(tab, "Train")
-    verdict, drawn = wait_for(tab, 2, "finished"), points(tab)
-    assert len(drawn.split()) == 6
+    verdict, losses = wait_for(tab, 2, "finished"), points(tab)
+    assert len(losses) == 6
+    drawn(tab, "g.layout.xaxis.range[1] == 6")
+    tab.locator(f"{LOSS} .scatterlayer").scroll_into_view_if_needed()
+    tab.locator(LOSS).evaluate(
+        "(plot) => Plotly.Fx.hover(plot.graph, [{curveNumber: 1, pointNumber: 2}])"
+    )
+    expect(tab.locator(f"{LOSS} .hovertext")).to_contain_text(f"step 3: loss {losses[2]:g}, γ")
+    for shown in ("false", "true"):
+        tab.locator(".arm-keys").get_by_role("button", name="ALO").click()
+        drawn(tab, f"g.data[1].visible === {shown}")
     expect(tab.locator(".watched .region-tag")).to_have_count(3 * 2 * 3)
     expect(tab.locator(".commands")).to_contain_text("--alo --steps 6")
     tab.get_by_role("checkbox", name="Run 1:").check()
-    expect(tab.locator('[data-plot="loss"] [data-earlier="1"]')).to_have_count(2)
+    drawn(tab, "g.data.length == 4")
     check_look("#tab-train")
     with tab.page.expect_download() as download:
         press(tab, "ZIP")
@@ -74,7 +98,14 @@ def test_train_stop_restart_overlay_download_and_upload_again(visit, check_look,
 
     tab = opened(visit("train"))
     upload(tab, "Upload an earlier run’s zip", saved)
-    assert (wait_for(tab, 1, "finished"), points(tab)) == (verdict, drawn)
+    assert (wait_for(tab, 1, "finished"), points(tab)) == (verdict, losses)
+    expect(field(tab, "Steps")).to_have_value("6")
+    released = Path(__file__).parents[1] / "released"
+    upload(tab, "Upload an earlier run’s zip", next(released.glob("*.zip")))
+    expect(tab.locator(".run-status")).to_contain_text("Run 2:")
+    expect(field(tab, "Steps")).not_to_have_value("6")
+    tab.get_by_role("radio", name="Run 1:").check()
+    assert (wait_for(tab, 1, "finished"), points(tab)) == (verdict, losses)
     expect(field(tab, "Steps")).to_have_value("6")
     press(tab, "Open the twins in the comparison")
     titles = tab.page.locator("#image-comparison .model-column header p")
@@ -122,7 +153,7 @@ def test_a_preset_and_own_data(visit, check_look, tmp_path):
     field(tab, "Steps").fill("1")
     press(tab, "Train")
 
-    assert wait_for(tab, 1, "finished").startswith("The baseline scored")
+    assert "questions (2 ID) are too few" in wait_for(tab, 1, "finished")
     expect(tab.locator(".commands")).to_contain_text("--data questions.json")
 
 

@@ -18,6 +18,7 @@ from alo.experiments.evidence.results import (
     display_order,
     value_order,
 )
+from alo.registry import displayed
 
 _NAMES_A_MODEL = ("task", "backbone", "method", "train_split", "test_split")
 
@@ -39,6 +40,8 @@ class Contrast:
     curves: list[list[Point]]  # each in the order of `by`, with all else alike
     left_out: int  # series that were run at one value of `by` alone
     tied: tuple[str, ...]  # columns that change together with `column` or `by`
+
+    _repr_mimebundle_ = displayed
 
     @property
     def points(self) -> list[Point]:

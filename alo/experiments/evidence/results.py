@@ -9,6 +9,7 @@ from alo import naming
 from alo.arms import BASELINE, CONTROL_ARMS
 from alo.errors import UserError
 from alo.naming import rank, split_order
+from alo.registry import displayed
 
 MAIN, LAG, REFERENCE, CLIPPING = "main", "lag", "reference", "clipping"
 REGIMES = "regimes"
@@ -91,6 +92,8 @@ class Series:
 
 class Results:
     """Every series of one table. Compared by identity, so that it can be a cache's key."""
+
+    _repr_mimebundle_ = displayed
 
     def __init__(self, series: Iterable[Series]) -> None:
         self.series = tuple(series)

@@ -11,7 +11,7 @@ from alo.data.formats import read_dataset
 from alo.data.limits import MAX_PASSAGE_CHARACTERS, MAX_QUESTION_CHARACTERS
 from alo.data.photo_folder import find_photos
 from alo.data.photos import open_photo
-from alo.data.splits import changed_prior_split
+from alo.data.splits import changed_prior_split, hold_out, text_split
 from alo.data.uploads import read_upload
 from alo.data.writing import write_image_examples
 from alo.errors import UserError
@@ -59,20 +59,35 @@ class OwnData:
             fetch_trunk(trunk)
         folder = Path(self.scratch.name)
         if self.task == "image":
-            _prepare_photos(folder, settings, report)
+            _prepare_photos(folder, settings, report, self.audit["name"])
+        elif settings.train_split != TASKS["text"].unbiased_split:
+            self._check_sentence(folder, settings)
         report("Reading the questions")
         paths = {k: [str(folder / n) for n in getattr(settings, k)] for k in ("data", "test_ood")}
         source = load_source(settings.but(**paths, images=settings.images and str(folder / PHOTOS)))
-        if "id" not in source.tests:
-            advice = (
-                ""
-                if settings.train_split == TASKS[self.task].unbiased_split
-                else ", or plant no bias"
+        is_planted = settings.train_split != TASKS[self.task].unbiased_split
+        if is_planted and "id" in source.tests and "ood" not in source.tests:
+            raise UserError(
+                f"The held-out tenth of {self.audit['name']} has no answer outside the favoured "
+                "sentence, so there is no OOD test. Add such questions, or plant no bias."
             )
-            raise UserError(f"Too few passages or photos to hold out a test. Add some{advice}.")
+        if "id" not in source.tests:
+            raise UserError(
+                f"{self.audit['name']} has too few passages or photos to hold out a test. "
+                f"Add some{', or plant no bias' * is_planted}."
+            )
         files = {n: (folder / n).read_bytes() for n in (*settings.data, *settings.test_ood)}
         checks, sample = (4, 24) if self.task == "text" else (12, TEST_LIMIT)
         return TrainingData(source, _watched(source, folder), checks, sample, 12, files=files)
+
+    def _check_sentence(self, folder: Path, settings: Settings) -> None:
+        examples = read_dataset(folder / QUESTIONS["text"]).examples
+        train = hold_out(examples, settings.validation, seed=0)[0]
+        if not text_split(train, settings.train_split):
+            raise UserError(
+                f"No training question of {self.audit['name']} has its answer in sentence "
+                f"{settings.train_split[1:]}. Favour another sentence, or plant no bias."
+            )
 
 
 def read_own_data(
@@ -111,13 +126,19 @@ def _within_limits(dataset: Dataset, max_photos: int) -> Dataset:
     return replace(dataset, examples=kept)
 
 
-def _prepare_photos(folder: Path, settings: Settings, report: Report) -> None:
+def _prepare_photos(folder: Path, settings: Settings, report: Report, file: str) -> None:
     """Regions are found one photo at a time, so that progress shows and Stop is heard."""
     from alo.features.region_store import regions_from_photos
 
     examples = read_dataset(folder / QUESTIONS["image"]).examples
     if settings.test_ood:
-        parts = changed_prior_split(examples)
+        try:
+            parts = changed_prior_split(examples)
+        except UserError:
+            raise UserError(
+                f"No bias can be planted in {file}. That needs questions that start alike and "
+                "have two answers, one of which other questions have too."
+            ) from None
         for name, part in zip((SHIFTED_TRAIN, SHIFTED_TEST), parts, strict=True):
             write_image_examples(folder / name, part)
     ids = sorted({one.image_id for one in examples})

@@ -1,6 +1,5 @@
 """What the models answered, and the filters over it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 from alo import naming
 from alo.arms import TWINS
 from alo.checkpoints.catalog import list_models
+from alo.data.answers import normalise_answer
 from alo.experiments.review.data import ReviewData
 from alo.metrics import RIGHT_FROM
 from alo.tasks import TASKS
@@ -20,7 +20,7 @@ OUTCOMES = {
     (False, False): "neither",
     (True, True): "both",
 }
-FILTERS = ("all", *OUTCOMES.values())
+FILTERS = ("all", *OUTCOMES.values(), "disagree")
 _NOT_THE_RECIPE = ("arm", "lag", "cap", "timing", "reset_each_epoch", "device", "threads")
 
 Group = tuple[str, str]  # a way to cut the questions, and one of its parts: ("rarity", "tail")
@@ -45,6 +45,12 @@ class Row:
     @property
     def outcome(self) -> str:
         return OUTCOMES[self.scores[0] >= RIGHT_FROM, self.scores[1] >= RIGHT_FROM]
+
+    def passes(self, name: str) -> bool:
+        """Two answers disagree if they differ in more than a scorer forgives."""
+        if name == "disagree":
+            return normalise_answer(self.answers[0]) != normalise_answer(self.answers[1])
+        return name in ("all", self.outcome)
 
     @property
     def expected(self) -> str:
@@ -90,6 +96,7 @@ class Review:
             "left-only": f"Only {left} correct",
             "neither": "Both wrong",
             "both": "Both correct",
+            "disagree": "Answers differ",
         }[name]
 
     def select(self, name: str = "all", group: Group | None = None) -> list[Row]:
@@ -97,13 +104,13 @@ class Review:
         passed = (
             row
             for row in self.rows
-            if name in ("all", row.outcome) and (not group or row.groups.get(group[0]) == group[1])
+            if row.passes(name) and (not group or row.groups.get(group[0]) == group[1])
         )
         return sorted(passed, key=lambda row: row.number)
 
     def counts(self, group: Group | None = None) -> dict[str, int]:
-        outcomes = Counter(row.outcome for row in self.select("all", group))
-        return {name: outcomes.total() if name == "all" else outcomes[name] for name in FILTERS}
+        rows = self.select("all", group)
+        return {name: sum(row.passes(name) for row in rows) for name in FILTERS}
 
 
 def _recipe(manifest: Mapping[str, Any]) -> dict[str, Any]:

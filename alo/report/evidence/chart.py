@@ -65,6 +65,7 @@ class Panel:
     height: float = 3.7
     left: float = 0.75
     right: float = 0.2
+    plot: Callable[[], dict] = dict  # the same, as a Plotly figure
 
 
 @dataclass(frozen=True)

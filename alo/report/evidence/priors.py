@@ -20,7 +20,7 @@ def prior_chart(results: Results) -> Chart:
         for one in shown:
             if scores := _scores(results, one, answer_type):
                 marks = [Mark(key, score) for key, score in zip(_KEYS, scores, strict=True)]
-                text = "{:.0f} → {:.0f}".format(*scores)
+                text = "{:.1f} → {:.1f}".format(*scores)
                 rows.append(Row(model(one), marks, text, strong=one.study == REFERENCE))
         if rows:
             title = wording.capitalised(f"{words} answers")

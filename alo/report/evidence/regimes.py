@@ -145,7 +145,7 @@ def _failing(results: Results, one: Comparison) -> str:
     """A gain over a baseline that has not even learned the shortcut is another matter."""
     usual = results.in_role(one.baseline, ID)
     is_failing = usual and usual.setup.train_split == "world" and usual.mean < 90
-    return f", where the baseline reaches only {usual.mean:.0f} ID" if usual and is_failing else ""
+    return f", where the baseline reaches only {usual.mean:.1f} ID" if usual and is_failing else ""
 
 
 def _size(one: Comparison) -> float:

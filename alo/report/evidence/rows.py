@@ -16,6 +16,7 @@ from alo.report.evidence.chart import (
     fitted_size,
     grouped,
 )
+from alo.report.evidence.interactive import rows_plot
 from alo.report.style import INK, MUTED, RULE, Axes, text_width
 
 _ROW = 0.29  # inches
@@ -54,7 +55,8 @@ def rows_panel(title: str, rows: Sequence[Row], axis: str, limits: tuple[float, 
     left = min(max([1.5, *(room(row.label, row) for row in rows if row.marks)]), 2.3)
     right = max(room(row.text, row) for row in rows)
     draw = partial(_draw, rows, axis, limits, left, right)
-    return Panel(title, draw, ABOVE + BELOW + _ROW * len(rows), left, right)
+    plot = partial(rows_plot, rows, axis, limits)
+    return Panel(title, draw, ABOVE + BELOW + _ROW * len(rows), left, right, plot)
 
 
 def _draw(

@@ -88,8 +88,9 @@ def _against_a_coin(effects: Sequence[Comparison]) -> Frequency:
 
 def _scale(results: Results) -> str:
     gaps = [
-        f"{found[0].gap:.0f} points on {naming.TASKS[task].lower()}"
+        f"{found[0].gap:.1f} points on {naming.TASKS[task].lower()}"
         for task in TASKS
         if (found := biases(results, task))
     ]
-    return f"For scale, the gap from ID to OOD is {wording.listed(gaps)}. " if gaps else ""
+    why = "in these runs, whose readers saw far fewer questions than step 3’s"
+    return f"For scale, the gap from ID to OOD is {wording.listed(gaps)} {why}. " if gaps else ""

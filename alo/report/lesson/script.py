@@ -89,7 +89,7 @@ def _shift(measured: Measured) -> Step:
             "ID": "in distribution. The test is like the training data.",
             "OOD": "out of distribution. The shortcut no longer works.",
         },
-        prompt=f"The model scores {usual['all']:.0f} out of 100 ID. And OOD?",
+        prompt=f"The model scores {usual['all']:.1f} out of 100 ID. And OOD?",
         choices=("About the same", "5 to 15 points lower", "Over 15 points lower"),
         outcome=(falls["all"] >= 5) + (falls["all"] > 15),
         figure=Scores(

@@ -24,6 +24,19 @@ class Asked:
 
 
 @dataclass(frozen=True)
+class Listed:
+    question: str
+    answer: str
+    replies: Sequence[Reply] = ()
+    fault: str = ""  # why there are no replies
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: Sequence[Listed]  # each has the step's opening of the same place
+
+
+@dataclass(frozen=True)
 class Scores:
     title: str
     rows: Mapping[str, tuple[float, float]]  # ID, then OOD
@@ -75,7 +88,7 @@ class Step:
     prompt: str
     choices: Sequence[str]
     outcome: int  # the choice that comes true
-    figure: Asked | Scores | Losses | Effects
+    figure: Asked | Listing | Scores | Losses | Effects
     explanation: str
     openings: Sequence[Opening]
     terms: Mapping[str, str] = field(default_factory=dict)

@@ -5,21 +5,31 @@ from statistics import fmean
 from alo.arms import TWINS
 from alo.experiments.live.noise import seed_scores
 from alo.experiments.live.outcome import Outcome
+from alo.experiments.live.plan import arm_name
 
 _CLIPPED_OFTEN = 0.2
+_FEW_QUESTIONS = 30  # with fewer, one answer is worth over three points
 
 
 def verdict(outcome: Outcome) -> str:
     """One sentence for a finished experiment; for any other, how and why it ended."""
     if outcome.ending == "stopped":
-        done = len(outcome.tracks["alo"].records)
-        where = f"Stopped after {done:,} of {outcome.plan.settings.steps:,} steps."
-        return f"{where} {outcome.message}".strip()
+        return f"{_stopped_at(outcome)} {outcome.message}".strip()
     if outcome.ending != "finished":
         return outcome.message
     baseline, alo = (outcome.tracks[arm].scores for arm in TWINS)
     role = "ood" if "ood" in baseline else "id"
     scores = " and ".join(f"{baseline[r]:.1f} {r.upper()}" for r in ("id", "ood") if r in baseline)
+    if outcome.plan.settings.data:
+        metrics = (outcome.tracks["baseline"].manifest or {}).get("metrics", {})
+        counts = {r: metrics[r]["count"] for r in ("id", "ood") if r in metrics}
+        held = " and ".join(f"{count:,} {r.upper()}" for r, count in counts.items())
+        if counts.get(role, _FEW_QUESTIONS) < _FEW_QUESTIONS:
+            return (
+                f"Both twins trained. The held-out questions ({held}) are too few to compare them "
+                f"by: that takes {_FEW_QUESTIONS}. Add questions."
+            )
+        scores += f" (held-out questions: {held})" * bool(held)
     # Of the scores as they are shown, so that a reader's own subtraction agrees.
     change = round(round(alo[role], 1) - round(baseline[role], 1), 1)
     if not change:
@@ -27,6 +37,24 @@ def verdict(outcome: Outcome) -> str:
     effect = f"{abs(change):.1f} points {'higher' if change > 0 else 'lower'} {role.upper()}"
     noise = _against_noise(outcome, role, abs(change))
     return f"The baseline scored {scores}, and ALO ended {effect}{noise}."
+
+
+def _stopped_at(outcome: Outcome) -> str:
+    total, tracks = outcome.plan.settings.steps, outcome.tracks
+    if len(tracks) == len(TWINS) and not any(track.manifest for track in tracks.values()):
+        return f"Stopped after {len(tracks['alo'].records):,} of {total:,} steps."
+    states = (
+        f"{arm_name(arm)}: "
+        + (
+            "finished"
+            if track.manifest
+            else f"{len(track.records):,} of {total:,} steps"
+            if track.records
+            else "not started"
+        )
+        for arm, track in tracks.items()
+    )
+    return f"Stopped. {'; '.join(states)}."
 
 
 def clipping_note(outcome: Outcome) -> str:

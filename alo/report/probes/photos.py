@@ -1,6 +1,7 @@
 """The panel of each probe of a photo."""
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from string import ascii_uppercase
 
 import numpy as np
@@ -25,8 +26,9 @@ from alo.report.wording import signed
 _BOXES_SHADED = 5  # more would hide each other
 _EFFECTS: dict[str, tuple[str, Tone]] = {
     "te": ("TE: total", "tint"),
-    "nde": ("NDE: question alone", "grey"),
+    "nde": ("NDE: subtracted", "grey"),
     "tie": ("TIE = TE − NDE", "solid"),
+    "logit": ("Without the mask", "solid"),
 }
 
 
@@ -90,23 +92,31 @@ def effects(comparison: Comparison, column: Column) -> Panel:
     if "effects" not in result:
         return Panel("This model has no question-only branch.", [[final]])
     alone, answer = result["question_only"][0]["text"], result["answers"][0]["text"]
-    summary = (
-        f"From the question alone the branch says {quoted(alone)}. "
-        f"The model {'also ' * (alone == answer)}answers {quoted(answer)}."
-    )
     rows = result["effects"]
+    centred = _centred(rows)
+    best = {key: quoted(max(rows, key=lambda row: row[key])["text"]) for key in centred}
+    summary = f"From the question alone the branch says {quoted(alone)}. " + (
+        f"TE is highest for {best['te']} and NDE for {best['nde']}. TE − NDE gives"
+        if "nde" in best
+        else f"Masked by it, as in training, the model would say {best['te']}. Unmasked, it gives"
+    )
     series = [
-        Series(name, tone, [row[key] for row in rows], [signed(row[key], 1) for row in rows])
-        for key, (name, tone) in _EFFECTS.items()
-        if rows[0][key] is not None
+        Series(*_EFFECTS[key], values, [signed(value, 1) for value in values])
+        for key, values in centred.items()
     ]
-    everyone = [row for one in comparison.columns for row in one.result.get("effects", ())]
-    logits = [0, *(row[key] or 0 for row in everyone for key in _EFFECTS)]
-    axis = "Logit of each answer: higher is likelier"  # CF's bars all hang below zero
+    everyone = (_centred(one.result.get("effects", ())) for one in comparison.columns)
+    logits = [0, *(value for own in everyone for values in own.values() for value in values)]
+    axis = "Logit of each answer, less their mean: higher is likelier"
     chart = Chart(axis, [row["text"] for row in rows], series, (), min(logits), max(logits))
     note = "RUBi has no NDE or TIE: its branch masks the logits in training, and is then dropped."
     bars = [answer_bars("Question-only branch", result["question_only"], "grey"), final]
-    return Panel(summary, [bars, [chart]], note * (len(series) == 1))
+    return Panel(f"{summary} {quoted(answer)}.", [bars, [chart]], note * ("nde" not in best))
+
+
+def _centred(rows: Sequence[Result]) -> dict[str, list[float]]:
+    """Only differences count. Left as they are, CF's likeliest answer has the shortest bar."""
+    keys = [key for key in _EFFECTS if rows and rows[0].get(key) is not None]
+    return {key: [row[key] - fmean(one[key] for one in rows) for row in rows] for key in keys}
 
 
 def regions(comparison: Comparison, column: Column) -> Panel:

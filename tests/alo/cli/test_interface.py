@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -69,7 +70,7 @@ def test_models(alo):
 def test_ask_about_a_passage(alo):
     answers = alo("ask --model text-plain-k1 --passage-file passage.txt --question", QUESTION)
 
-    assert list(answers) == ["answers"]
+    assert list(answers) == ["answers", "distinct"]
     shares = [one["probability"] for one in answers["answers"]]
     assert len(shares) == 3
     assert shares == sorted(shares, reverse=True)
@@ -295,3 +296,16 @@ def test_the_command_remakes_a_run_that_was_given_both_steps_and_epochs(steps):
     settings = make_settings("world-text", epochs=3, steps=steps)
 
     assert settings_of(train_command(settings, "run").split("train ", 1)[1]) == settings
+
+
+def test_ask_four_models_for_a_slide(alo):
+    names = [f"text-{one}-k1{arm}" for one in ("plain", "learned-mixin") for arm in ("", "-alo")]
+    models = " ".join(f"--model {name}" for name in names)
+    results = alo(f"ask {models} --passage-file passage.txt --figure a.svg --question", QUESTION)
+
+    assert len(results) == 4
+    assert Path("a.svg").read_text("utf-8").count("With ALO") == 2
+    for result in results:
+        spans = sorted((one["start"], one["end"]) for one in result["distinct"])
+        assert all(first[1] <= second[0] for first, second in pairwise(spans))
+        assert result["distinct"][0] == result["answers"][0]

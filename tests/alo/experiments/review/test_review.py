@@ -59,7 +59,11 @@ def test_scores_are_grouped_by_the_sentence_of_the_answer():
 def test_filters_count_what_they_list_in_the_order_of_the_file():
     review = review_of(CASES)
 
-    assert review.counts() == {"all": 5, "right-only": 2, "left-only": 1, "neither": 1, "both": 1}
+    outcomes = {"right-only": 2, "left-only": 1, "neither": 1, "both": 1}
+    assert review.counts() == {"all": 5, **outcomes, "disagree": 5}
+    for number, answers in enumerate([("The mill", "mill."), ("rye", "rye")]):
+        review.rows[number] = replace(review.rows[number], answers=answers)
+    assert len(review.select("disagree")) == review.counts()["disagree"] == 3
     assert [row.number for row in review.select("right-only")] == [2, 4]
     assert [row.number for row in review.select("left-only", ("sentence", "1"))] == [1]
     assert review.counts(("sentence", "1"))["right-only"] == 0
