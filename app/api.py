@@ -10,7 +10,7 @@ from alo.data.limits import check_question, check_question_fits
 from alo.errors import UserError
 from alo.tasks import IMAGE, TEXT
 
-from . import limits, models, photo_store, warmup
+from . import limits, models, photo_store, queues, warmup
 from .messages import refusals
 
 
@@ -33,7 +33,7 @@ def compare_text(passage: str, question: str, model: str = TEXT.biased_model) ->
         twins = _twins("text", model, question)
         from alo.inference.text import ask_text
 
-        with limits.turn:
+        with queues.turn():
             return dict(zip(TWINS, ask_text(twins, passage, question), strict=True))
 
 
@@ -46,7 +46,7 @@ def compare_image(image: gr.FileData, question: str, model: str = IMAGE.biased_m
         twins = _twins("image", model, question)
         from alo.inference.image import ask_image
 
-        with photo_store.opened(path) as photo, limits.turn:
+        with photo_store.opened(path) as photo, queues.turn():
             return dict(zip(TWINS, ask_image(twins, photo, question), strict=True))
 
 

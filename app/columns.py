@@ -2,13 +2,14 @@
 
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 import gradio as gr
 from PIL import Image
 
+from alo.data.example_inputs import example_photos
 from alo.data.limits import check_question, check_question_fits
 from alo.errors import MissingTrunkError, UserError
 from alo.inference.comparison import Comparison, compare
@@ -16,10 +17,11 @@ from alo.report.comparison import comparison_figure
 from alo.report.lesson.answers import known_answer
 from alo.tasks import TASKS
 
-from . import limits, models, photo_store, warmup, widgets
+from . import limits, models, photo_store, queues, warmup, widgets
 from .downloads import download_buttons
 from .drawing.comparison import draw_comparison
 from .drawing.notices import draw_notice, draw_progress
+from .once import once
 from .picker import Picker
 
 
@@ -55,11 +57,13 @@ class Columns:
         self.request = gr.State("")
         # The first four inputs as they were last drawn, or None. Its `change` says "new results".
         self.shown = gr.State(None)
+        # What was last drawn, less its photo, so that a download computes nothing again.
+        self._drawn = gr.State(None)
         self._view = widgets.html(draw_progress(), f"{self.task}-comparison", "results")
         download_buttons(
-            lambda shown, *_: f"{TASKS[self.task].subject} {shown[1]}",
+            lambda drawn: f"{TASKS[self.task].subject} {drawn.question}",
             {"png": self._figure, "svg": self._figure, "json": self._record},
-            [self.shown, own_models, *self._look],
+            [self._drawn],
         )
         for on_pick in (*picker.on_pick, *([raw.input] if raw else ())):
             on_pick(again, None, self.request, concurrency_limit=8)
@@ -86,7 +90,7 @@ class Columns:
             [self.request.change, self.question.submit, *triggers],
             self._draw,
             [*self.inputs, *self._look],
-            [self._view, self.shown],
+            [self._view, self.shown, self._drawn],
             trigger_mode="always_last",
             concurrency_id="compare",
             concurrency_limit=limits.OPEN_COMPARISONS,
@@ -97,7 +101,8 @@ class Columns:
             limits.check_passage(subject or "")
         check_question(question or "")
 
-    def _draw(self, *values: Any) -> Iterator[tuple[Any, Any]]:
+    def _draw(self, *values: Any) -> Iterator[tuple[Any, Any, Any]]:
+        shown = drawn = None
         try:
             self._check(*values[:2])
             notices = (
@@ -105,13 +110,28 @@ class Columns:
                 for now in warmup.waiting(self.task)
             )
             for notice, _ in groupby(notices):  # the browser redraws for each one that is sent
-                yield notice, None
-            page, shown = draw_comparison(self._compare(*values)), values[:4]
+                yield notice, None, None
+            (page, drawn), shown = self._answer(*values), values[:4]
         except MissingTrunkError as error:
-            page, shown = draw_notice(f"{error} The Train and Evidence tabs work without it."), None
+            page = draw_notice(f"{error} The Train and Evidence tabs work without it.")
         except UserError as error:
-            page, shown = draw_notice(str(error)), None
-        yield page, shown
+            page = draw_notice(str(error))
+        yield page, shown, drawn
+
+    def may_share(self, subject: str, left: str, right: str, own: models.OwnModels) -> bool:
+        """Whether others who ask the same may have the result: nothing of it was uploaded."""
+        is_public = self.task == "text" or subject in example_photos()
+        return is_public and left not in own and right not in own
+
+    def _answer(
+        self, subject: str, question: str, left: str, right: str, own: models.OwnModels, *look: bool
+    ) -> tuple[str, Comparison]:
+        def answer() -> tuple[str, Comparison]:
+            comparison = self._compare(subject, question, left, right, own, *look)
+            return draw_comparison(comparison), replace(comparison, subject=subject)
+
+        key = (self.task, subject, question, left, right, *look)
+        return once(key, answer) if self.may_share(subject, left, right, own) else answer()
 
     def _compare(
         self, subject: str, question: str, left: str, right: str, own: models.OwnModels, *look: bool
@@ -126,19 +146,21 @@ class Columns:
             photo = photo_store.fetch(subject)
             details |= {"full_size": photo.full_size, "credit": photo.credit}
         titles = [name if name in own else "" for name in names]
-        with limits.turn:
+        with queues.turn():
             return compare(chosen, query.subject, question, titles, **details)
 
-    def _last(self, shown: tuple | None, *others: Any) -> Comparison:
-        if shown is None:
+    def _last(self, drawn: Comparison | None) -> Comparison:
+        if drawn is None:
             raise UserError("There is no comparison to download yet. Ask a question first.")
-        return self._compare(*shown, *others)
+        if self.task == "text":
+            return drawn
+        return replace(drawn, subject=photo_store.fetch(str(drawn.subject)).image)
 
-    def _figure(self, *values: Any) -> Any:
-        return comparison_figure(self._last(*values))
+    def _figure(self, drawn: Comparison | None) -> Any:
+        return comparison_figure(self._last(drawn))
 
-    def _record(self, *values: Any) -> dict[str, Any]:
-        return self._last(*values).record()
+    def _record(self, drawn: Comparison | None) -> dict[str, Any]:
+        return self._last(drawn).record()
 
 
 def again() -> str:

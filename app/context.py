@@ -61,6 +61,8 @@ class PageContext:
         self.own_models = gr.State({})
         # Changes once for each visit, when the settings of a link are in place.
         self.loaded = gr.State("")
+        # The same, but only for a tab that the link opens or sets something in.
+        self.linked = {key: gr.State("") for key in TABS}
         self.links = Links()
         self._case = gr.State(None)
         self._filling = ""
@@ -76,6 +78,15 @@ class PageContext:
         self._filling = tab
         with self.tabs, self.tab[tab]:
             build(self)
+
+    def compare_on_arrival(self, tab: str, columns: Columns) -> None:
+        """The first tab is selected before a link is read. That must not compare the defaults."""
+        self.tab[tab].select(
+            lambda loaded: again() if loaded else gr.skip(),
+            self.loaded,
+            columns.request,
+            concurrency_limit=8,
+        )
 
     def share(self, key: str, component: Any, allowed: Collection[Any] | None = None) -> None:
         """Carry a component's value in links. `allowed` is for choices that change, or a State.
@@ -147,7 +158,7 @@ class PageContext:
             trigger_mode="always_last",
         )
         requests = [self.passages.request, self.photos.request]
-        outputs = [self.tabs, self.loaded, *requests, *self.links.components]
+        outputs = [self.tabs, self.loaded, *self.linked.values(), *requests, *self.links.components]
         self.page.load(
             self._read_link, draft, outputs, js="() => window.aloLab.draft()", concurrency_limit=8
         )
@@ -183,7 +194,9 @@ class PageContext:
             updates[self.tabs] = gr.update(selected=tab)
         if columns := {"passages": self.passages, "photos": self.photos}.get(tab):
             updates[columns.request] = again()
-        return updates | {self.loaded: again()}
+        touched = {one.tab for key, one in self.links.settings.items() if key in query}
+        touched |= {tab} & {query.get("tab")}
+        return updates | {self.loaded: again()} | {self.linked[key]: again() for key in touched}
 
 
 def _photo_key(photo: str | Path | Image.Image) -> str:

@@ -34,7 +34,8 @@ def download_buttons(
                 friendly(partial(_parcel, name, extension, make)),
                 list(inputs),
                 parcel,
-                concurrency_id="downloads",
+                concurrency_id=f"downloads-{extension in FORMATS}",  # no file waits for a figure
+                concurrency_limit=4,
             )
             .success
             for extension, make in makers.items()

@@ -7,24 +7,39 @@ handed out: its photos and downloads travel inside the replies.
 
 import contextlib
 import json
+from contextvars import ContextVar
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
 
 from anyio import to_thread
+from gradio import route_utils
 from gradio.utils import get_upload_folder
 from gradio_client.utils import is_file_obj, is_http_url_like, traverse
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from alo.errors import machine_fault
 
 from . import limits
 
 MAX_REQUEST_BYTES = 4_000_000  # of anything but an upload
 _UNUSED_ROUTES = ("deep_link", "file", "process_recording", "proxy=")
+_own_files: ContextVar[list[Any]] = ContextVar("upload")
+
+
+def _noted_file(**options: Any) -> Any:
+    """Gradio leaves the file of an upload that breaks off, and says to nobody which it was."""
+    file = NamedTemporaryFile(**options)  # noqa: SIM115  Gradio writes and closes it
+    _own_files.get([]).append(file)
+    return file
 
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        route_utils.NamedTemporaryFile = _noted_file  # type: ignore[assignment]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = scope.get("path", "").partition("/gradio_api/")[2]
@@ -42,8 +57,24 @@ class Guard:
         if int(Request(scope).headers.get("content-length", 0)) > allowed.stored_megabytes * 2**20:
             message = f"That is too much. A file may have {allowed.upload_megabytes} MB."
             return await _refusal(413, message)(scope, receive, send)
-        await self.app(scope, receive, send)
-        await to_thread.run_sync(trim, Path(get_upload_folder()), allowed.stored_megabytes * 2**20)
+        folder = Path(get_upload_folder())
+        files: list[Any] = []
+        _own_files.set(files)
+        try:
+            await self.app(scope, receive, send)
+        except ClientDisconnect:
+            pass
+        except OSError as error:
+            error.filename = error.filename or str(folder)
+            if not (cause := machine_fault(error)):
+                raise
+            await _refusal(507, cause)(scope, receive, send)
+        finally:
+            for file in files:  # a whole upload has been moved away by now
+                with contextlib.suppress(OSError):
+                    file.close()
+                Path(file.name).unlink(missing_ok=True)
+        await to_thread.run_sync(trim, folder, allowed.stored_megabytes * 2**20)
 
     async def _call(self, scope: Scope, receive: Receive, send: Send) -> None:
         body = bytearray()

@@ -1,7 +1,7 @@
 """What one visitor may ask of the server. Spaces are public, so their limits are tighter."""
 
+import functools
 import os
-import threading
 from dataclasses import dataclass
 
 from alo.data import limits as library
@@ -14,7 +14,7 @@ class Limits:
     passage_characters: int = library.MAX_PASSAGE_CHARACTERS
     own_models: int = 12  # trained, uploaded or named by one visitor; the oldest make way
     own_model_megabytes: int = 1500  # over all visitors; those idle longest make way
-    waiting_requests: int = 512
+    waiting_requests: int = 1024
     stored_photos: int = 200  # uploads kept for further questions, over all visitors
     upload_minutes: int = 180  # how long an uploaded file stays on disk
     stored_megabytes: int = 2000  # of uploaded files, over all visitors; the oldest make way
@@ -28,7 +28,7 @@ class Limits:
     batch: int = 256
     reader_batch: int = 16
     at_once: int = 2  # runs, over all visitors
-    waiting: int = 30
+    waiting: int = 150
 
     @property
     def unpacked_bytes(self) -> int:
@@ -41,7 +41,6 @@ HOSTED = Limits(
     passage_characters=10_000,
     own_models=6,
     own_model_megabytes=1000,
-    waiting_requests=256,
     stored_photos=100,
     upload_minutes=60,
     stored_megabytes=600,
@@ -57,7 +56,6 @@ HOSTED = Limits(
 # So a refusal never stands in line.
 OPEN_COMPARISONS = 64
 OPEN_UPLOADS = 4  # each is held in memory while it waits
-turn = threading.BoundedSemaphore(2)
 
 
 def on_spaces() -> bool:
@@ -76,3 +74,11 @@ def check_passage(passage: str) -> None:
             "Shorten it, or run ALO Lab on your own machine."
         )
     library.check_passage(passage)
+
+
+@functools.cache
+def cores() -> int:
+    """Those that a container or a scheduler lets us use."""
+    from joblib import cpu_count
+
+    return int(cpu_count())

@@ -9,7 +9,7 @@ from typing import Any
 
 import gradio as gr
 
-from alo.errors import UserError
+from alo.errors import UserError, explained
 
 _as_html = partial(escape, quote=False)
 
@@ -21,7 +21,8 @@ def tell(message: str) -> None:
 @contextmanager
 def refusals(written: Callable[[str], str] = _as_html) -> Iterator[None]:
     try:
-        yield
+        with explained():
+            yield
     except UserError as error:
         message = written(str(error))
         raise gr.Error(message, title="That did not work", print_exception=False) from None

@@ -42,7 +42,8 @@ def build(context: PageContext) -> None:
         with gr.Column(min_width=320):
             columns = context.passages = Columns(picker, passage, question, context.own_models, raw)
 
-    columns.compare_on([ask.click, passage.submit, context.tab["passages"].select])
+    columns.compare_on([ask.click, passage.submit])
+    context.compare_on_arrival("passages", columns)
 
     def load(key: str | None) -> Any:
         return (examples[key].passage, examples[key].question, again()) if key else gr.skip()
@@ -54,7 +55,7 @@ def build(context: PageContext) -> None:
     example.select(load, example, [passage, question, columns.request])
     gr.on([passage.input, question.input], None, None, example, js="() => null")
     columns.shown.change(example_shown, columns.shown, example)
-    context.loaded.change(picker.show, [picker.left, picker.right], picker.outputs)
+    context.linked["passages"].change(picker.show, [picker.left, picker.right], picker.outputs)
     context.share("passage", passage)
     context.share("question", question)
     context.share("left", picker.left, models.shipped("text"))

@@ -32,7 +32,8 @@ def build(context: PageContext) -> None:
         with gr.Column(min_width=320):
             columns = context.photos = Columns(picker, photo, question, context.own_models)
 
-    columns.compare_on([ask.click, context.tab["photos"].select])
+    columns.compare_on([ask.click])
+    context.compare_on_arrival("photos", columns)
 
     def choose(click: gr.EventData) -> tuple[str, str, str]:
         if click.choice not in examples:
@@ -62,7 +63,7 @@ def build(context: PageContext) -> None:
         [gallery, suggestions],
         trigger_mode="always_last",
     )
-    context.loaded.change(picker.show, [picker.left, picker.right], picker.outputs)
+    context.linked["photos"].change(picker.show, [picker.left, picker.right], picker.outputs)
     context.share("photo", photo, examples)
     context.share("photo_question", question)
     context.share("photo_left", picker.left, models.shipped("image"))

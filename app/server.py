@@ -17,6 +17,7 @@ from alo.errors import UserError
 from . import limits, sessions, theme, warmup, zero_gpu
 from .guard import Guard
 from .page import build_page
+from .page_cache import PAGE_IS_FINAL, PageCache
 from .routes import Routes
 
 _SESSIONS = 500  # beyond these, the visitor who has been idle longest is forgotten
@@ -43,8 +44,11 @@ def launch(
             auth=_password_check(password) if password else None,
             max_file_size=f"{limits.current().upload_megabytes}mb",
             state_session_capacity=_SESSIONS,
-            max_threads=limits.OPEN_COMPARISONS + 40,
-            app_kwargs={"middleware": [Middleware(Guard), Middleware(Routes)]},
+            # Also the number of events that may be open, and each live run has one.
+            max_threads=limits.OPEN_COMPARISONS + limits.current().waiting + 100,
+            app_kwargs={
+                "middleware": [Middleware(Guard), Middleware(Routes), Middleware(PageCache)]
+            },
             prevent_thread_lock=True,
             quiet=True,
             footer_links=[],
@@ -59,6 +63,7 @@ def launch(
         raise UserError(f"Cannot listen on {where}. Try another --port or --host.") from None
     page.share = False  # the tunnel stays open, but scripts come from here and not from a CDN
     _settle_states(page)
+    PAGE_IS_FINAL.set()
     warmup.start()
     return page
 

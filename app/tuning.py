@@ -1,5 +1,6 @@
 """Settings of the server's whole process. docs/speed.md has the measurements behind them."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -21,3 +22,9 @@ def after_warm_up() -> None:
     """What is loaded by now stays. Looking through it for garbage would stall every visitor."""
     gc.freeze()
     gc.set_threshold(_USUAL_GC_THRESHOLD)
+
+
+def release_memory() -> None:
+    """glibc keeps what a thread has freed, and each run has a new thread."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

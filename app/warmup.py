@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from alo.errors import UserError
+from alo.experiments.live import data
 from alo.tasks import TASKS
 
 from . import models, tuning
@@ -92,11 +93,6 @@ def _warm(task: str) -> None:
 
 @cache
 def warm_up() -> None:
-    """Import and generate what the default runs need, so that their first point comes at once."""
-    from alo.experiments.live.data import world_data
-    from alo.presets import make_settings
-    from alo.training.run import Run
-
+    """For the Train tab."""
     use_one_core()
-    for settings in (make_settings(task=task) for task in reversed(TASKS)):
-        next(Run(settings, source=world_data(settings, lambda _: None).source).steps())
+    data.warm_up()

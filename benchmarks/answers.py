@@ -7,6 +7,7 @@ Every round has a new passage or photo. The peers (1.8 GB) are downloaded on fir
 
 import io
 import sys
+import time
 from typing import Any
 
 import torch
@@ -61,6 +62,11 @@ def time_text(table: Table) -> None:
             found = reader(**reader_tokens(question, text, return_tensors="pt"))
             found.start_logits.argmax(), found.end_logits.argmax()
 
+    torch.set_num_threads(2)
+    pairs = {"ours": lambda number: compare(default, *inputs[number]), "peer": two_readers}
+    both = in_turns(pairs, TEXT_ROUNDS, time.perf_counter)
+    table.faster("Both text columns, two cores", both["ours"], "DistilBERT, twice", both["peer"], 4)
+    torch.set_num_threads(1)
     seconds = in_turns(
         {
             "3": lambda number: compare(default, *inputs[number]),

@@ -1,4 +1,4 @@
-"""A class of 30, each comparing every 10 seconds while another trains, beside a lone visitor.
+"""A hall of 120, each comparing every 30 seconds while another trains, beside a lone visitor.
 
     python -m benchmarks.load [--rounds N]
 
@@ -13,12 +13,13 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, takewhile
 
 from alo.data.example_inputs import example_photos
 from benchmarks.measuring import Table, make_passage, make_photo, parser
 from benchmarks.visitor import Server, Visitor, serving
 
-VISITORS, PAUSE_SECONDS, WORDS = 30, 10, 150
+VISITORS, PAUSE_SECONDS, WORDS = 120, 30, 150
 TEXT_PAIRS = ("text-plain-k1", "text-learned-mixin-k1")
 PHOTO_PAIR = "image-butd-plain-shifted"
 
@@ -48,8 +49,8 @@ def as_a_class(server: Server, scripts: list[list[Request]]) -> list[Reply]:
 
     def train() -> None:
         trainer = Visitor(server)
-        while not ended.is_set():
-            trainer.train()
+        for seed in takewhile(lambda _: not ended.is_set(), count()):
+            trainer.train(seed)
 
     def attend(number: int) -> list[Reply]:
         draw, replies = random.Random(number), []
@@ -61,7 +62,7 @@ def as_a_class(server: Server, scripts: list[list[Request]]) -> list[Reply]:
 
     with ThreadPoolExecutor(1 + len(scripts)) as pool:
         training = pool.submit(train)
-        start = time.monotonic() + PAUSE_SECONDS / 2  # the run is under way by then
+        start = time.monotonic() + 5  # the run is under way by then
         try:
             replies = [reply for own in pool.map(attend, range(len(scripts))) for reply in own]
         finally:
@@ -77,7 +78,7 @@ def alone(server: Server, scripts: list[list[Request]]) -> list[Reply]:
 
 def main() -> int:
     options = parser(__doc__)
-    options.add_argument("--rounds", type=int, default=5)
+    options.add_argument("--rounds", type=int, default=3)
     args = options.parse_args()
     scripts = [requests_of(number, args.rounds) for number in range(VISITORS)]
     with serving() as server:

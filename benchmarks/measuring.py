@@ -26,14 +26,16 @@ def add_squad(options: argparse.ArgumentParser) -> None:
     )
 
 
-def in_turns(works: Mapping[str, Work], rounds: int) -> dict[str, float]:
-    """Median CPU seconds. Taking turns spreads a busy moment over all; round 0 only warms up."""
+def in_turns(
+    works: Mapping[str, Work], rounds: int, clock: Callable[[], float] = time.process_time
+) -> dict[str, float]:
+    """Median seconds. Taking turns spreads a busy moment over all; round 0 only warms up."""
     seconds: dict[str, list[float]] = {name: [] for name in works}
     for number in range(rounds + 1):
         for name, work in works.items():
-            start = time.process_time()
+            start = clock()
             work(number)
-            seconds[name].append(time.process_time() - start)
+            seconds[name].append(clock() - start)
     return {name: statistics.median(own[1:]) for name, own in seconds.items()}
 
 

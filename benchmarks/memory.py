@@ -3,9 +3,12 @@
     python -m benchmarks.memory [--requests N]
 
 Visitors come four at a time and go through all pairs of twins. Each asks about 19 new passages or
-questions, uploads one new photo, and leaves.
+questions, uploads one new photo, and leaves. Before each reading, two train on 150 rows of their
+own, and two on a world.
 """
 
+import csv
+import io
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -33,9 +36,20 @@ def visit(server: Server, pairs: list[str], number: int) -> None:
             photo = None
 
 
+def train(server: Server, number: int) -> None:
+    rows = (make_passage(60, 150 * number + row) for row in range(150))
+    table = io.StringIO()
+    csv.writer(table).writerows(
+        [("passage", "question", "answer"), *((*row, row[0].split()[3]) for row in rows)]
+    )
+    Visitor(server).train(number)
+    Visitor(server).upload_questions(table.getvalue().encode(), steps=12).train(number)
+
+
 def report(server: Server, when: str) -> float:
     """Returns the resident megabytes."""
     resident = server.process.memory_info().rss / 1e6
+    resident += sum(one.memory_full_info().uss for one in server.process.children()) / 1e6
     stored = sum(path.stat().st_size for path in server.temporary.rglob("*")) / 1e6
     print(f"| {when} | {resident:,.0f} MB | {stored:,.0f} MB |", flush=True)
     return resident
@@ -53,6 +67,8 @@ def main() -> int:
         for part in range(READINGS):
             numbers = range(1 + part * visitors, 1 + (part + 1) * visitors)
             list(pool.map(partial(visit, server, pairs), numbers))
+            list(pool.map(partial(train, server), (2 * part, 2 * part + 1)))
+            server.wait_until_idle()
             readings.append(report(server, f"{numbers[-1] * PER_VISITOR:,} comparisons"))
     growth = readings[-1] / readings[READINGS // 2]
     met = max(readings) < MOST_MEGABYTES and growth <= MOST_GROWTH

@@ -91,8 +91,9 @@ class Visitor:
     def arrive(self) -> Self:
         """Open the page, which draws its first comparison."""
         events = self.server.config["dependencies"]
+        self.fire(self.server.find(elem_id="tab-passages")[0], "select")
         self._follow([one for one in events if any(on == "load" for _, on in one["targets"])])
-        self._drawn("text")
+        self.drawn("text")
         return self
 
     def ask(self, subject: str | bytes | None, question: str, pair: str) -> tuple[str, float]:
@@ -110,20 +111,43 @@ class Visitor:
             self._upload(subject)
         else:
             self.fire(drawing["inputs"][1], "submit")
-        return self._drawn(task), self._arrived[view] - start
+        return self.drawn(task), self._arrived[view] - start
 
-    def train(self) -> None:
+    def train(self, seed: int = 1) -> str:
         """Press Train with the default settings, and follow the run to its end."""
+        self.values[self.server.find(label="Seed")[0]] = seed
         self.fire(self.server.find(value="Train", name="button")[0], "click")
         (curves,) = self.server.find(elem_id="train-curves")
         if 'data-state="finished"' not in self.values[curves]:
             raise RuntimeError(f"The run did not finish: {self.values[curves][:300]}")
+        return self.values[curves]
+
+    def upload_questions(self, table: bytes, steps: int) -> Self:
+        (button,) = self.server.find(label="Upload questions")
+        self.values[self.server.find(elem_id="train-source")[0]] = "own"
+        self.values[button] = [self._send("mine.csv", table)]
+        self.fire(button, "upload")
+        self.values[self.server.find(label="Steps")[0]] = steps
+        return self
+
+    def probe(self, name: str | None) -> str:
+        """Of the passage that was last asked about."""
+        choice, _ = self.server.find(elem_classes=["probe-choice"])
+        self.values[choice] = name
+        self.fire(choice, "input")
+        drawn = [one for one in self.values.values() if f'data-probe="{name}"' in str(one)]
+        if name and not drawn:
+            raise RuntimeError(f"The probe {name} was not drawn.")
+        return "".join(drawn)
+
+    def download(self, kind: str) -> None:
+        self.fire(self.server.find(value=kind, name="button")[0], "click")
 
     def fire(self, component: int, event: str) -> None:
         events = self.server.config["dependencies"]
         self._follow([one for one in events if [component, event] in one["targets"]])
 
-    def _drawn(self, task: str) -> str:
+    def drawn(self, task: str) -> str:
         (view,) = self.server.find(elem_id=f"{task}-comparison")
         if 'class="comparison"' not in self.values[view]:
             raise RuntimeError(f"No comparison was drawn: {self.values[view][:300]}")
@@ -143,10 +167,13 @@ class Visitor:
 
     def _upload(self, photo: bytes) -> None:
         (button,) = self.server.find(elem_id="photo-upload")
-        sent = self.server.http.post("/gradio_api/upload", files={"files": ("photo.jpg", photo)})
-        (path,) = sent.raise_for_status().json()
-        self.values[button] = {"path": path, "meta": {"_type": "gradio.FileData"}}
+        self.values[button] = self._send("photo.jpg", photo)
         self.fire(button, "upload")
+
+    def _send(self, name: str, content: bytes) -> dict[str, Any]:
+        sent = self.server.http.post("/gradio_api/upload", files={"files": (name, content)})
+        (path,) = sent.raise_for_status().json()
+        return {"path": path, "meta": {"_type": "gradio.FileData"}}
 
     def _call(self, event: dict[str, Any]) -> list[int]:
         """Returns the States that it changed."""

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from alo.errors import UserError
+from alo.errors import UserError, explained
 from alo.plugins import load_plugin
 
 COMMANDS = (
@@ -72,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         args = make_parser().parse_args(arguments)
         as_json = getattr(args, "json", False)
         # Whatever a library prints must not spoil the JSON.
-        with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), explained():
             for path in getattr(args, "plugin", None) or ():
                 load_plugin(path)
             result = args.run(args)
@@ -83,7 +83,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 0
     except OSError as error:
-        return _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        where = f": {error.filename}" if error.filename else ""
+        return _fail(f"{error.strerror or error}{where}.")
     except KeyboardInterrupt as interrupt:
         print(str(interrupt) or "Stopped.", file=sys.stderr)
         return 130

@@ -113,9 +113,10 @@ def _check_output(out: Path, inputs: list[str]) -> None:
 def _fetch(args: argparse.Namespace) -> dict[str, str]:
     import shutil
 
-    from alo.features.trunks import SHIPPED_TRUNKS, fetch_trunk
+    from alo.features.repair import fetch_whole
+    from alo.features.trunks import SHIPPED_TRUNKS
 
-    folders = {name: fetch_trunk(name) for name in SHIPPED_TRUNKS}
+    folders = {name: fetch_whole(name) for name in SHIPPED_TRUNKS}
     for name, folder in folders.items():
         if args.to and (args.to / name).resolve() != folder.resolve():
             folders[name] = shutil.copytree(folder, args.to / name, dirs_exist_ok=True)

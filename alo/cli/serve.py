@@ -1,7 +1,10 @@
 """`alo serve`: the page."""
 
 import argparse
+import atexit
 import os
+import sys
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +33,20 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         raise UserError(f"There is no port {args.port}. Give --port a number from 1 to 65535.")
     import_app("tuning").before_imports()
     use_own_examples(args.examples)
-    return import_app("server").serve(
+    addresses = import_app("server").serve(
         host=args.host,
         port=args.port,
         share=args.share,
         password=args.password or os.environ.get("ALO_PASSWORD"),
         open_browser=args.open,
     )
+    atexit.register(_end_at_once)
+    return addresses
+
+
+def _end_at_once() -> None:
+    """A thread that is still inside torch when Python shuts down would abort the process."""
+    weakref.finalize._exitfunc()  # type: ignore[attr-defined]  # it deletes visitors' files
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)

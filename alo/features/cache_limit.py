@@ -4,12 +4,15 @@ import contextlib
 import os
 import shutil
 import time
+from contextvars import ContextVar
 from pathlib import Path
 
 from alo.errors import UserError
 from alo.storage import cache_folder
 
 _IN_USE_SECONDS = 3600
+# Set for a visitor's own data, whose features must go when the data does.
+private_cache: ContextVar[Path | None] = ContextVar("private_cache", default=None)
 
 
 def cache_limit() -> int:
@@ -21,6 +24,9 @@ def cache_limit() -> int:
 
 def cache_entry(name: str) -> Path:
     """A folder for one set of features. Entries opened in the last hour are never dropped."""
+    if private := private_cache.get():
+        (private / name).mkdir(parents=True, exist_ok=True)
+        return private / name
     entry = cache_folder("features", name)
     os.utime(entry)
     with contextlib.suppress(FileNotFoundError):  # another process is tidying too

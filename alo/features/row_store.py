@@ -2,13 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
+from filelock import FileLock
 
 from alo.errors import UserError
 from alo.features.cache_limit import cache_entry
-from alo.storage import fingerprint
+from alo.storage import fingerprint, writing_to
 
 FORMAT_VERSION = 1
 
@@ -20,10 +22,15 @@ class RowStore:
         folder = cache_entry(f"{kind}-{fingerprint(FORMAT_VERSION, owner)}")
         self._rows = folder / "rows"
         self._rows.touch()
-        self._index = sqlite3.connect(folder / "index", timeout=600)
-        self._index.execute(
-            "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
-        )
+        with FileLock(folder / "lock"), self._writing():
+            self._index = sqlite3.connect(folder / "index", timeout=600)
+            if not self._is_sound():
+                self._index.close()
+                (folder / "index").unlink()
+                self._index = sqlite3.connect(folder / "index", timeout=600)
+            self._index.execute(
+                "CREATE TABLE IF NOT EXISTS photo (key PRIMARY KEY, first, count, width)"
+            )
         self._forget_lost_rows()
 
     def close(self) -> None:
@@ -42,7 +49,7 @@ class RowStore:
 
     def add(self, entries: Iterator[tuple[str, np.ndarray]], at_once: int = 16) -> None:
         while chunk := list(islice(entries, at_once)):
-            with self._index, self._rows.open("r+b") as file:
+            with self._writing(), self._index, self._rows.open("r+b") as file:
                 self._index.execute("BEGIN IMMEDIATE")
                 end, width = self._shape()
                 file.seek(end * width * 2)
@@ -58,6 +65,22 @@ class RowStore:
 
     def rows(self) -> np.ndarray:
         return np.memmap(self._rows, np.float16, "r", shape=self._shape())
+
+    def _is_sound(self) -> bool:
+        try:
+            return self._index.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+        except sqlite3.OperationalError:  # it is busy, or the disk is at fault
+            raise
+        except sqlite3.DatabaseError:
+            return False
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with writing_to(self._rows):
+                yield
+        except sqlite3.OperationalError as error:
+            raise UserError(f"The cache in {self._rows.parent} is unusable: {error}.") from None
 
     def _forget_lost_rows(self) -> None:
         """A file that was cut short, or deleted, is filled again. Rows precede their entries."""

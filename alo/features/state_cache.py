@@ -1,6 +1,8 @@
 """Frozen token states, computed when first needed and kept in a memory-mapped file."""
 
 import hashlib
+import threading
+import weakref
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,7 +12,7 @@ from torch import Tensor
 
 from alo.features.cache_limit import cache_entry
 from alo.features.rows import gather_rows
-from alo.storage import fingerprint
+from alo.storage import fingerprint, writing_to
 
 FORMAT_VERSION = 1
 _BLOCK_TOKENS = 256
@@ -30,7 +32,7 @@ class StateCache:
         width: int,
         compute: Callable[[np.ndarray], Tensor],
     ) -> None:
-        self._compute = compute
+        self._compute, self._writing = compute, threading.Lock()
         self._counts = np.array([len(ids) for ids in sequences])
         order = np.argsort(self._counts, kind="stable")
         self._starts = np.empty_like(order)
@@ -44,19 +46,38 @@ class StateCache:
                 self._blocks.append(alike[first : first + size])
 
         content = hashlib.sha256(np.concatenate([self._counts, *sequences]).tobytes()).hexdigest()
-        folder = cache_entry("states-" + fingerprint(FORMAT_VERSION, owner, content))
-        shape = (int(self._counts.sum()), width)
-        sizes = {"states": shape[0] * width * 2, "done": len(self._blocks)}
-        with FileLock(folder / "lock"):
-            for name, size in sizes.items():
-                with (folder / name).open("ab") as file:
-                    file.truncate(size)
-        self._folder = folder
-        self._states = np.memmap(folder / "states", np.float16, "r", shape=shape)
-        self._done = np.memmap(folder / "done", np.uint8, "r")
+        self._folder = cache_entry("states-" + fingerprint(FORMAT_VERSION, owner, content))
+        self._shape = (int(self._counts.sum()), width)
+        self._sizes = {"states": self._shape[0] * width * 2, "done": len(self._blocks)}
+        self._open()
+
+    def _open(self) -> None:
+        """If either file is missing or of another size, neither is trusted."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._folder / "lock"), writing_to(self._folder):
+            if [size for _, size in self._stamps()] != list(self._sizes.values()):
+                for name, size in reversed(self._sizes.items()):
+                    (self._folder / name).unlink(missing_ok=True)  # so that other runs notice
+                    with (self._folder / name).open("wb") as file:
+                        file.truncate(size)
+            self._files = {name: (self._folder / name).open("r+b") for name in self._sizes}
+            for opened in self._files.values():
+                weakref.finalize(self, opened.close)
+            self._states = np.memmap(self._files["states"], np.float16, "r", shape=self._shape)
+            self._done = np.memmap(self._files["done"], np.uint8, "r")
+            self._opened = self._stamps()
+
+    def _stamps(self) -> list[tuple[int, int]]:
+        try:
+            found = [(self._folder / name).stat() for name in self._sizes]
+        except FileNotFoundError:
+            return []
+        return [(one.st_ino, one.st_size) for one in found]
 
     def batch(self, indices: np.ndarray) -> tuple[Tensor, Tensor]:
         """Half-precision states (B, L, width) and their mask (B, L)."""
+        if self._stamps() != self._opened:
+            self._open()
         blocks = self._block_of[indices]
         for block in np.unique(blocks[self._done[blocks] == 0]):
             self._fill(int(block))
@@ -69,6 +90,7 @@ class StateCache:
         # Plain writes: on a full disk they raise, where a write to the map would kill the process.
         first = int(self._starts[members[0]]) * self._states.strides[0]
         for name, place, data in (("states", first, states.tobytes()), ("done", block, b"\1")):
-            with (self._folder / name).open("r+b") as file:
-                file.seek(place)
-                file.write(data)
+            with self._writing, writing_to(self._folder / name):
+                self._files[name].seek(place)
+                self._files[name].write(data)
+                self._files[name].flush()

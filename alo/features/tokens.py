@@ -1,13 +1,15 @@
 """Tokenizers. None of them pads or truncates, so threads can share one."""
 
 import functools
+import json
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from alo.errors import UserError
-from alo.features.trunks import LOADING, fetch_trunk, quieten_transformers
+from alo.features.trunks import LOADING, REPAIR, fetch_trunk, quieten_transformers
 from alo.settings import FROM_SCRATCH
 
 SPECIAL_WORDS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
@@ -27,12 +29,27 @@ def load_tokenizer(trunk: str, vocabulary: tuple[str, ...] = ()) -> Tokenizer:
         try:
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             backend: Tokenizer = tokenizer.backend_tokenizer
-        except (OSError, ValueError, AttributeError, TypeError):
-            raise UserError(f"{trunk} has no fast tokenizer. Name a text encoder.") from None
+        except Exception:  # for a damaged file, tokenizers raises the base class
+            raise UserError(
+                f"{trunk} has no fast tokenizer, or a damaged one, in {folder}. {REPAIR} "
+                "Otherwise, name a text encoder."
+            ) from None
+    check_vocabulary(trunk, folder, backend.get_vocab_size())
     backend.no_padding()
     backend.no_truncation()
     backend.encode_special_tokens = True  # a typed "[SEP]" is text
     return backend
+
+
+def check_vocabulary(name: str, folder: Path, count: int) -> None:
+    """Without its files, transformers makes a tokenizer that reads every word as unknown."""
+    config = json.loads((folder / "config.json").read_bytes())
+    needed = (config.get("text_config") or config).get("vocab_size", 0)
+    if count < 0.9 * needed:  # some embedding tables are padded
+        raise UserError(
+            f"The tokenizer files of {name} are missing or cut short in {folder}: they hold "
+            f"{count:,} of {needed:,} word pieces. {REPAIR}"
+        )
 
 
 def collect_vocabulary(texts: Iterable[str]) -> tuple[str, ...]:

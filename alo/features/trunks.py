@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from alo.errors import MissingTrunkError, UserError
+from alo.errors import MissingTrunkError, UserError, machine_fault
 from alo.settings import BUILT_IN_TRUNKS
 
 TEXT_TRUNK = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -21,6 +21,7 @@ SHIPPED_TRUNKS = (TEXT_TRUNK, QUESTION_TRUNK, PHOTO_TRUNK)
 
 # In a packed trunk, whose weights are rounded or left out: the fingerprint of the original.
 STANDS_FOR = "stands-for.txt"
+REPAIR = "If it is a shipped trunk, `alo fetch` repairs it."
 # No pickles and no code.
 _FILES = [
     "config.json",
@@ -42,20 +43,25 @@ def is_cached(name: str) -> bool:
     return _local_folder(name) is not None
 
 
-def fetch_trunk(name: str, on_progress: Progress | None = None) -> Path:
-    """The trunk's folder: `name` itself, `$ALO_TRUNKS/name`, the Hub's cache, or a download."""
+def fetch_trunk(name: str, on_progress: Progress | None = None, afresh: bool = False) -> Path:
+    """The trunk's folder: `name` itself, `$ALO_TRUNKS/name`, the Hub's cache, or a download.
+
+    `afresh` downloads it again, over a damaged copy in the Hub's cache.
+    """
     if name in BUILT_IN_TRUNKS:
         raise UserError(f"{name} is no pretrained encoder. Name one, such as {PHOTO_TRUNK}.")
-    if folder := _local_folder(name):
+    if not afresh and (folder := _local_folder(name)):
         return folder
     from huggingface_hub import snapshot_download
 
     bar = _reporting_bar(on_progress) if on_progress else None
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=bar))
+        options: dict[str, Any] = {"force_download": True} if afresh else {}
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=bar, **options))
     except Exception as error:  # the Hub client, its HTTP library and the disk share no base class
         raise MissingTrunkError(
-            f"The pretrained model {name} is not on this machine, and could not be downloaded "
+            machine_fault(error)
+            or f"The pretrained model {name} is not on this machine, and could not be downloaded "
             f"({type(error).__name__}). Check the name and the connection to huggingface.co."
         ) from None
     if not _is_complete(folder):
@@ -120,7 +126,7 @@ def _read_trunk(name: str, folder: Path) -> Any:
                 folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
             )
     except (OSError, ValueError, SafetensorError) as error:
-        raise UserError(f"{name} cannot be loaded: {str(error).splitlines()[0]}") from None
+        raise UserError(f"{name} cannot be loaded: {str(error).splitlines()[0]} {REPAIR}") from None
     if getattr(trunk, "pooler", None) is not None:
         trunk.pooler = None
     return trunk.eval().requires_grad_(False)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from alo.features.rows import send
+from alo.pauses import pause
 
 
 def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[int]) -> Tensor:
@@ -15,6 +16,8 @@ def run_layers(layers: Iterable[nn.Module], states: Tensor, lengths: Sequence[in
     longest = states.shape[1]
     if min(lengths) == longest:
         for layer in layers:
+            if not torch.is_grad_enabled():
+                pause()
             states = layer(states, None)
         return states
     if states.device.type == "cpu":

@@ -16,6 +16,7 @@ from alo.probes import Progress, unheard
 from alo.probes.reordering import Reordering, locate_answer
 
 _CHARACTERS_AT_ONCE = 4000
+MOST_POSITIONS = 20  # each is a reading of the whole passage
 
 
 def move_answer(
@@ -25,10 +26,11 @@ def move_answer(
     answer: str = "",
     on_progress: Progress = unheard,
 ) -> list[dict[str, Any]]:
-    """`{answer, start, home, positions: [{position, f1, probability, prediction}]}`.
+    """`{answer, start, home, places, positions: [{position, f1, probability, prediction}]}`.
 
     Positions count from 1 and F1 runs to 100. `probability` is that of all spans that match the
     answer exactly, by SQuAD's rule. With no `answer`, the first model's top span is moved.
+    Of more than `MOST_POSITIONS` places, that many are tried, evenly spaced, and `home`.
     """
     check_reading(models, passage, question)
     if answer.strip():
@@ -39,14 +41,16 @@ def move_answer(
     moved = Reordering.around(passage, target)
     rows: list[list[dict[str, Any]]] = [[] for _ in models]
     size = max(1, _CHARACTERS_AT_ONCE // len(passage))
-    for first in range(0, len(moved.places), size):
-        on_progress(first, len(moved.places))
-        places = moved.places[first : first + size]
+    spaced = np.linspace(1, len(moved.places), MOST_POSITIONS).round().astype(int)
+    tried = sorted({*spaced.tolist(), moved.home})
+    for first in range(0, len(tried), size):
+        on_progress(first, len(tried))
+        places = tried[first : first + size]
         found = read_spans(models, [(moved.at(place), question) for place in places])
         for own, read in zip(rows, found, strict=True):
             own += [_score(*pair, target.text) for pair in zip(places, read, strict=True)]
     about = {"answer": target.text, "start": target.start, "home": moved.home}
-    return [about | {"positions": own} for own in rows]
+    return [about | {"places": len(moved.places), "positions": own} for own in rows]
 
 
 def position_cost(

@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from alo.checkpoints.catalog import MANIFEST, read_manifest
 from alo.errors import UserError
 from alo.settings import Settings, flag
 from alo.training.resume import RESUME, read_snapshot
 
+CLAIM = ".claim"
 _FREE_TO_CHANGE = ("device", "threads")
 
 
@@ -39,6 +42,18 @@ def check_folder(folder: Path, settings: Settings, resume: bool) -> None:
     before = [one["hash"] for one in (_stored_facts(folder) or {}).get("plugins", [])]
     if before != [one["hash"] for one in settings.plugin_records()]:
         raise UserError(f"The plug-in has changed since {folder} was started. Start a new run.")
+
+
+def check_free(folder: Path, settings: Settings, resume: bool) -> None:
+    check_folder(folder, settings, resume)
+    if is_finished(folder):
+        raise UserError(f"The run in {folder} has finished already.")
+
+
+def claiming(folder: Path) -> FileLock:
+    """Held from a run's last look at its folder until its first state is written there."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / CLAIM)
 
 
 def _stored_facts(folder: Path) -> dict[str, Any] | None:

@@ -29,7 +29,7 @@ from alo.settings import ARCHITECTURE, Settings
 from alo.storage import write_json
 from alo.tasks import TASKS
 from alo.training.devices import make_accelerator
-from alo.training.folder import check_folder, is_finished
+from alo.training.folder import CLAIM, check_free, claiming
 from alo.training.loop import Loop
 from alo.training.manifest import make_manifest
 from alo.training.resume import RESUME, Snapshot, read_snapshot, write_snapshot
@@ -66,9 +66,7 @@ class Run:
         self.out = None if out is None else Path(out)
         self.accelerator = make_accelerator(settings)
         if self.out:
-            check_folder(self.out, settings, resume)
-            if is_finished(self.out):
-                raise UserError(f"The run in {self.out} has finished already.")
+            check_free(self.out, settings, resume)
         snapshot = read_snapshot(self.out) if self.out and (self.out / RESUME).is_file() else None
         self.accelerator.wait_for_everyone()  # all have seen the folder before one writes to it
 
@@ -94,7 +92,10 @@ class Run:
         self._next_save = 0.0
         if snapshot:
             self._restore(snapshot)
-        self.save()
+        if self.out and self.accelerator.is_main_process:
+            with claiming(self.out):  # another run may have taken it while this one loaded
+                check_free(self.out, settings, resume)
+                self.save()
 
     def steps(self) -> Iterator[StepRecord]:
         """A record for each step that is left. To stop, stop iterating and call `save()`."""
@@ -127,8 +128,8 @@ class Run:
             write_tensors(self.out / WEIGHTS, packed)
             write_steps(self.out / STEPS, self.records, self.exceptions)
             write_json(self.out / MANIFEST, self.model.manifest)  # last: it marks the run finished
-            for leftover in (self.out / RESUME, *self.out.glob(".*.partial")):
-                leftover.unlink()
+            for leftover in (self.out / RESUME, self.out / CLAIM, *self.out.glob(".*.partial")):
+                leftover.unlink(missing_ok=True)
         return self.model.manifest
 
     def save(self) -> None:

@@ -70,6 +70,10 @@ def load_source(settings: Settings, device: str = "cpu", files: Files = DISK) ->
     return _file_source(settings, device, files) if settings.data else _world_source(settings)
 
 
+def forget_sources() -> None:
+    _file_source.cache_clear()
+
+
 def sample(examples: Sequence[Any], limit: int) -> Sequence[Any]:
     """The same `limit` examples every time, in their order. 0 keeps all."""
     if not 0 < limit < len(examples):

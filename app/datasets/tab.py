@@ -151,7 +151,7 @@ class Tab:
         allowed = limits.current()
         longest = allowed.passage_characters
         try:
-            unpacked = 2 * allowed.upload_megabytes * 2**20
+            unpacked = allowed.unpacked_bytes
             yield self._take(from_upload(paths or [], allowed.questions, unpacked, longest), key)
         except UserError as error:
             yield {self.reading: draw_notice(str(error))}

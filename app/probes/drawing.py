@@ -97,7 +97,7 @@ def _group(chart: Chart, index: int) -> str:
     if chart.current is None:
         return f'<div class="group" role="img" aria-label="{spoken}">{inside}</div>'
     return (
-        f'<button class="group" data-position="{index + 1}" aria-label="Position {spoken}" '
+        f'<button class="group" data-position="{escape(label)}" aria-label="Position {spoken}" '
         f'aria-current="{str(chart.current == index + 1).lower()}">{inside}</button>'
     )
 

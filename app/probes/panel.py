@@ -21,16 +21,15 @@ from alo.probes.running import Finding
 from alo.report.lesson.answers import known_answer
 from alo.report.probes.slide import probe_figure
 
-from .. import models, widgets
+from .. import models, queues, widgets
 from ..columns import Columns, again
 from ..context import PageContext
 from ..downloads import download_buttons
 from ..drawing.notices import draw_notice
-from ..jobs import JobQueue
-from .drawing import draw_finding, draw_status
-from .plans import Outcome, Plan, carry_out, recall
+from ..once import recall
+from .drawing import draw_status
+from .plans import Outcome, Plan, carry_out, shared_key
 
-_QUEUE = JobQueue(at_once=2, seconds=4)
 _OPEN_PROBES = 32  # each holds one of the server's threads while it waits
 _BRING_INTO_VIEW = """() => {
     const panel = document.getElementById('%s');
@@ -169,21 +168,21 @@ class _Panel:
             yield "", ""
             return
         try:
-            outcome = recall(plan, own)
-            if outcome is None:
-                job = _QUEUE.start(partial(carry_out, plan, self._columns, own))
+            key = shared_key(plan, self._columns, own)
+            if (found := recall(key)) is None:
+                job = queues.PROBES.start(partial(carry_out, plan, self._columns, own), key)
                 try:
-                    while not wait([job.outcome], 0.25).done:
+                    while not wait([job.outcome], 0.25 * (1 + job.watchers // 8)).done:
                         if state.plan != plan:
                             yield gr.skip(), gr.skip()
                             return
-                        status = draw_status(plan.probe, job.share, _QUEUE.place(job))
+                        status = draw_status(plan.probe, job.share, queues.PROBES.place(job))
                         # The same probe's last picture stays, so that the page does not jump.
                         yield status, gr.skip() if drawn == plan.probe else ""
                 finally:  # also when the visitor leaves
-                    job.stopping = True
-                outcome = job.outcome.result()
-            page, state.outcome = draw_finding(outcome.finding(self._columns.task)), outcome
+                    queues.PROBES.leave(job)
+                found = job.outcome.result()
+            page, state.outcome = found
         except UserError as error:
             page, state.outcome = draw_notice(str(error)), None
         except Exception:

@@ -1,10 +1,7 @@
 """What a visitor has asked a probe to do, and the doing of it."""
 
-import threading
 from dataclasses import dataclass, replace
 from typing import Any
-
-from cachetools import LRUCache
 
 from alo.inference.comparison import Column, Comparison
 from alo.probes import Progress
@@ -12,6 +9,8 @@ from alo.probes.running import Finding, run_probe
 
 from .. import models, photo_store
 from ..columns import Columns
+from ..once import once
+from .drawing import draw_finding
 
 
 @dataclass(frozen=True)
@@ -51,33 +50,23 @@ class Outcome:
         return Finding(str(self.plan.probe), found)
 
 
-# A class clicks the same probe on the same example. Only shipped models' outcomes are shared.
-_known: LRUCache[tuple, tuple[Column, ...]] = LRUCache(128)
-_lock = threading.Lock()
+def shared_key(plan: Plan, columns: Columns, own: models.OwnModels) -> tuple:
+    """Empty for a plan that nobody else may have the outcome of."""
+    if not columns.may_share(plan.subject, plan.left, plan.right, own):
+        return ()
+    return plan.probe, plan.subject, plan.question, plan.left, plan.right, *plan.options.values()
 
 
-def recall(plan: Plan, own: models.OwnModels) -> Outcome | None:
-    with _lock:
-        columns = _known.get(_key(plan, own))
-    return Outcome(plan, columns) if columns else None
-
-
-def carry_out(plan: Plan, columns: Columns, own: models.OwnModels, report: Progress) -> Outcome:
-    if known := recall(plan, own):  # someone ahead in the line asked the same
-        return known
+def carry_out(
+    plan: Plan, columns: Columns, own: models.OwnModels, report: Progress
+) -> tuple[str, Outcome]:
+    """The drawn finding, and what it was drawn from."""
     query = columns.read(plan.subject, plan.question, plan.left, plan.right, own)
     titles = [name if name in own else "" for name in query.names]
     finding = run_probe(
         str(plan.probe), query.models, query.subject, query.question, titles, report, **plan.options
     )
     outcome = Outcome(plan, tuple(finding.comparison.columns))
-    if key := _key(plan, own):
-        with _lock:
-            _known[key] = outcome.columns
-    return outcome
-
-
-def _key(plan: Plan, own: models.OwnModels) -> tuple:
-    if plan.left in own or plan.right in own:
-        return ()
-    return plan.probe, plan.subject, plan.question, plan.left, plan.right, *plan.options.values()
+    drawn = draw_finding(outcome.finding(columns.task)), outcome
+    key = shared_key(plan, columns, own)
+    return once(key, lambda: drawn) if key else drawn

@@ -1,5 +1,6 @@
 """A run in words and examples: how far it is, what the twins answer, and how to repeat it."""
 
+import math
 from dataclasses import replace
 from html import escape
 from typing import Any
@@ -22,12 +23,15 @@ from .presets import closing_sentence
 NO_RUN = '<p class="aside">Nothing has been trained yet. Press Train.</p>'
 
 
-def draw_status(outcome: Outcome, number: int, place: int) -> str:
+def draw_status(
+    outcome: Outcome, number: int, place: int, wait: float = 0, sharing: str = ""
+) -> str:
     total = outcome.plan.settings.steps
     if outcome.ending:
         words = f"{closing_sentence(outcome)} {verdict(outcome)}".strip()
     elif place:
         words = f"Waiting for other visitors’ runs. Yours is number {place} in the queue."
+        words += f" It starts in about {_roughly(wait)}." * bool(wait)
     else:
         tracks = outcome.tracks.values()
         step = max((len(t.records) for t in tracks if len(t.records) < total), default=total)
@@ -35,12 +39,18 @@ def draw_status(outcome: Outcome, number: int, place: int) -> str:
     note = clipping_note(outcome) or exception_note(outcome) * bool(outcome.ending)
     return (
         f'<div class="run-status" data-state="{outcome.ending or "running"}">'
-        f'<p class="aside">Run {number}: {escape(outcome.plan.describe())}</p>'
+        f'<p class="aside">Run {number}: {escape(outcome.plan.describe())}. {sharing}</p>'
         f'<p class="verdict" role="status" aria-busy="{str(not outcome.ending).lower()}">'
         f'{escape(words)}</p><progress aria-label="Training" value="{outcome.steps_done}" '
         f'max="{total * len(outcome.tracks)}"></progress>'
         f'<p class="clipping">{escape(note)}</p></div>'
     )
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{10 * math.ceil(seconds / 10)} seconds"
+    return f"{round(seconds / 60)} minutes"
 
 
 def draw_watched(outcome: Outcome) -> str:

@@ -1,25 +1,18 @@
-"""One visitor's runs and data. Each session has its own state, and reaches no other."""
+"""One visitor's runs and data. Each session has its own state."""
 
-import functools
 from dataclasses import dataclass, field
 
 from alo.errors import UserError
-from alo.experiments.live.data import world_data
 from alo.experiments.live.experiment import Experiment
 from alo.experiments.live.outcome import Outcome
 from alo.experiments.live.own_data import OwnData
 from alo.experiments.live.plan import Plan
 
-from .. import limits
-from ..jobs import JobQueue
+from .. import queues
+from . import runs
 
 EARLIER_RUNS = 5
 UPLOADED_RUNS = 3  # kept whole, with their weights
-
-
-@functools.cache
-def queue() -> JobQueue:
-    return JobQueue(limits.current().at_once, limits.current().waiting)
 
 
 @dataclass
@@ -31,16 +24,15 @@ class TrainState:
     earlier: dict[int, Outcome] = field(default_factory=dict)
     overlaid: list[int] = field(default_factory=list)
     uploads: dict[int, Outcome] = field(default_factory=dict)
+    note: str = ""  # if the run on show is shared
     _latest: int = 0
 
     def start(self, plan: Plan) -> None:
         """A visitor has one run at a time, so any other of theirs stops."""
         own = self.own_data if plan.settings.data else None
-        gather = own.training_data if own else world_data
-        experiment = Experiment(plan, gather, 60 * limits.current().minutes)
-        queue().join(experiment)
+        experiment, note = runs.start(plan, own, self.experiment)
         self.show(experiment.outcome)
-        self.experiment = experiment
+        self.experiment, self.note = experiment, note
 
     def add_upload(self, outcome: Outcome) -> None:
         self.show(outcome)
@@ -59,26 +51,29 @@ class TrainState:
         self.earlier = dict(list(self.earlier.items())[-EARLIER_RUNS:])
         self.overlay(self.overlaid)
         self._latest += not number
+        self.note = ""
         self.outcome, self.experiment, self.number = outcome, None, number or self._latest
 
     def overlay(self, numbers: list[int]) -> None:
         self.overlaid = [number for number in self.earlier if number in numbers]
 
     def stop(self, reason: str = "") -> None:
-        if self.experiment:
-            self.experiment.stop(reason)
+        """Of a run that others share, this visitor keeps what there is so far."""
+        if self.experiment and runs.leave(self.experiment, reason):
+            self.outcome, self.experiment = self.experiment.outcome.stopped(reason), None
 
     def leave(self) -> None:
         """Forget all that was uploaded. A world's run is small, and stays for a page that wakes."""
+        trained = self.experiment
         self.stop("The page was closed, or lost its connection.")
         self.own_data, self.uploads = None, {}
-        if not self.experiment or self.experiment.outcome.plan.settings.data:
+        if not trained or trained.outcome.plan.settings.data:
             self.experiment = self.outcome = None
 
     @property
     def place(self) -> int:
         """In the queue, or 0."""
-        return queue().place(self.experiment) if self.experiment else 0
+        return queues.runs().place(self.experiment) if self.experiment else 0
 
     @property
     def laid_over(self) -> dict[int, Outcome]:

@@ -1,13 +1,13 @@
 """The tab's layout and events."""
 
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from html import escape
 from typing import Any
 from weakref import WeakValueDictionary
 
 import gradio as gr
+from anyio import sleep, to_thread
 
 from alo.checkpoints.uploads import under_label
 from alo.errors import UserError
@@ -22,7 +22,7 @@ from ..context import Case, PageContext
 from ..downloads import download_buttons
 from ..messages import friendly
 from ..warmup import warm_up
-from . import data_view, run_view
+from . import data_view, run_view, runs
 from .charts import draw_curves
 from .controls import OWN, TRUNK, Controls, plan_of, usual_values, values_of, world_of
 from .presets import PRESETS
@@ -108,7 +108,7 @@ class TrainTab:
             )
 
         on(context.tab["train"].select, self._arrive)
-        on(context.loaded.change, self._apply_link)
+        on(context.linked["train"].change, self._apply_link)
         on(self.preset.select, self._choose_preset, self.preset)
         on(by_name["data"].input, self._choose_data)
         on(by_name["optimiser"].select, self._choose_optimiser)
@@ -139,7 +139,7 @@ class TrainTab:
         inputs = {self.state, *self.controls.components}
         shown = [self.curves, self.watched, self.commands, self.overlay, self.after, self.open]
         shown += [self.train, self.stop, self.uploads]
-        started = self.train.click(friendly(self._start), inputs, self.views)
+        started = self.train.click(friendly(self._start), inputs, self.views, concurrency_limit=8)
         restored = self.restore.upload(
             friendly(self._restore), inputs | {self.restore}, self._settings_outputs
         )
@@ -177,10 +177,7 @@ class TrainTab:
         threading.Thread(target=warm_up, name="warm-up of the lab").start()
         return self._change(given, {})
 
-    def _apply_link(self, given: Updates, request: gr.Request) -> Updates:
-        query = dict(request.query_params)
-        if query.get("tab") != "train" and not any(key.startswith("train_") for key in query):
-            return {self.data: gr.skip()}
+    def _apply_link(self, given: Updates) -> Updates:
         values = self.controls.named(given)
         known = [k for k, one in PRESETS.items() if values_of(one.plan).items() <= values.items()]
         return self._arrive(given) | self._name_preset(next(iter(known), None))
@@ -210,7 +207,9 @@ class TrainTab:
     def _read_data(self, given: Updates, request: gr.Request) -> Updates:
         allowed, state = limits.current(), self._seat(given, request)
         files = given[self.upload] or []
-        state.own_data = read_own_data(files, allowed.rows, allowed.photos, allowed.unpacked_bytes)
+        state.own_data = read_own_data(
+            files, allowed.rows, allowed.photos, allowed.unpacked_bytes, allowed.passage_characters
+        )
         return self._choose_data(given)
 
     def _start(self, given: Updates, request: gr.Request) -> Any:
@@ -241,22 +240,27 @@ class TrainTab:
         offered = {k: value for k, value in values.items() if shared[f"train_{k}"].accepts(value)}
         return self._change(given, offered, "run") | self._name_preset(None)
 
-    def _follow(self, state: TrainState) -> Iterator[Updates]:
-        """Send what has changed, a few times a second, until the run ends or gives way."""
-        outcome, answers = state.outcome, None
+    async def _follow(self, state: TrainState) -> AsyncIterator[Updates]:
+        """Send what has changed until the run ends or gives way. Waiting holds no thread."""
+        number, answers = state.number, None
         sent: dict[Any, Any] = {}
-        while outcome and outcome is state.outcome:
-            ended = bool(outcome.ending)
-            frame = self._frame(state, ended)
+        while (outcome := state.outcome) and number == state.number:
+            ended, place = bool(outcome.ending), state.place
+            frame = await to_thread.run_sync(self._frame, state, ended)
             if outcome.answers is not answers:
                 answers = outcome.answers
-                frame[self.watched] = run_view.draw_watched(outcome)
+                frame[self.watched] = await to_thread.run_sync(run_view.draw_watched, outcome)
             changed = {key: value for key, value in frame.items() if sent.get(key) != value}
             sent |= {key: v.copy() if isinstance(v, dict) else v for key, v in changed.items()}
             yield changed or {self.curves: gr.skip()}
             if ended:
                 return
-            time.sleep(_FRAME_SECONDS)
+            # Drawing takes the interpreter from training, so a crowd gets fewer frames each.
+            crowd = runs.followers() if place else runs.followers(queued=False)
+            for _ in range(max(1, crowd // 2)):
+                await sleep(_FRAME_SECONDS)
+                if state.outcome is not outcome or outcome.ending or (place and not state.place):
+                    break
 
     def _frame(self, state: TrainState, ended: bool) -> Updates:
         assert state.outcome
@@ -290,7 +294,11 @@ class TrainTab:
 def _draw_run(state: TrainState) -> str:
     if not (outcome := state.outcome):
         return run_view.NO_RUN
-    status = run_view.draw_status(outcome, state.number, state.place)
+    place = state.place
+    wait = runs.seconds_to_wait(state.experiment) if place and state.experiment else 0
+    status = run_view.draw_status(outcome, state.number, place, wait, state.note)
+    if place:
+        return status
     return (
         status
         + draw_curves(outcome, state.laid_over, state.number)

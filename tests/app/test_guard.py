@@ -1,3 +1,4 @@
+import errno
 import os
 from dataclasses import replace
 
@@ -56,3 +57,12 @@ def test_uploads_stay_within_their_room_and_the_newest_survive(client, tmp_path)
     assert client.post("/gradio_api/upload", content=bytes(2**21)).status_code == 413
     assert client.post("/gradio_api/upload", content=b"small").status_code == 200
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
+
+
+def test_an_upload_to_a_full_disk_says_so():
+    async def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    reply = TestClient(guard.Guard(full)).post("/gradio_api/upload", content=b"x")
+    assert reply.status_code == 507
+    assert "The disk is full at" in reply.json()["error"]

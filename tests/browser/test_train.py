@@ -117,8 +117,8 @@ def test_visitors_train_apart_and_a_closed_tab_frees_its_place(visit, browser, s
     with browser.new_context() as elsewhere:
         elsewhere.set_default_timeout(180_000)
         others = [elsewhere.new_page() for _ in range(2)]
-        for other in others:
-            other.goto(f"{server.url}/?tab=train&train_steps=3000")
+        for seed, other in enumerate(others):
+            other.goto(f"{server.url}/?tab=train&train_steps=3000&train_seed={seed}")
         tab = opened(visit("train", train_data="text", train_steps=4))
         for other in [opened(other) for other in others]:  # all pages first: training slows them
             press(other, "Train")

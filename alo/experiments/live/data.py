@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache, cached
 
 from alo.experiments.live.watched import WatchedExample, watched_in_world
+from alo.presets import make_settings
 from alo.settings import Settings
+from alo.tasks import TASKS
 from alo.worlds import make_world
 from alo.worlds.pictures import right_region
 
@@ -50,3 +52,11 @@ def _world_data(settings: Settings) -> TrainingData:
         return TrainingData(source, watched, checks=12, sample=80, looks=30)
     cells = {e.id: right_region(world.scenes[e.image_id], e.question) for e in world.test_ood}
     return TrainingData(source, watched, checks=20, sample=200, looks=30, right_regions=cells)
+
+
+def warm_up() -> None:
+    """Import and generate what the default runs need, so that their first point comes at once."""
+    from alo.training.run import Run
+
+    for settings in (make_settings(task=task) for task in reversed(TASKS)):
+        next(Run(settings, source=_world_data(settings).source).steps())

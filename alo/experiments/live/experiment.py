@@ -4,10 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from typing import TYPE_CHECKING, Any
 
 from alo.arms import TWINS, is_control
-from alo.errors import DivergedError, UserError
+from alo.errors import DivergedError, UserError, explained
 from alo.experiments.live.data import Report, TrainingData, world_data
 from alo.experiments.live.outcome import Check, Ending, Outcome
 from alo.experiments.live.plan import Plan, arm_name
@@ -36,19 +37,19 @@ class Experiment:
         self, plan: Plan, gather: Gather = world_data, max_seconds: float = float("inf")
     ) -> None:
         self.outcome = Outcome.empty(plan)
-        self._gather, self._max_seconds = gather, max_seconds
-        self._stop_reason: str | None = None
+        self._gather, self.max_seconds = gather, max_seconds
+        self.stop_reason: str | None = None
         self._started = 0.0
         self._arm = "baseline"  # the one that took the latest step
 
     @property
     def stopping(self) -> bool:
-        return self._stop_reason is not None or not threading.main_thread().is_alive()
+        return self.stop_reason is not None or not threading.main_thread().is_alive()
 
     def stop(self, reason: str = "") -> None:
         """Work ends at the next forward pass, be it one of training or of scoring."""
-        if self._stop_reason is None:
-            self._stop_reason = reason
+        if self.stop_reason is None:
+            self.stop_reason = reason
 
     def train(self) -> Outcome:
         """Whatever goes wrong, the outcome gets an ending and keeps its curves."""
@@ -56,9 +57,10 @@ class Experiment:
         ending: Ending = "finished"
         message = ""
         try:
-            self._train_all()
+            with explained():
+                copy_context().run(self._train_all)  # `gather` may choose the feature cache
         except _Stopped:
-            ending, message = "stopped", self._stop_reason or ""
+            ending, message = "stopped", self.stop_reason or ""
         except DivergedError as error:
             ending, message = "diverged", f"{arm_name(self._arm)}: {error}"
         except UserError as error:
@@ -145,8 +147,8 @@ class Experiment:
 
     def _heed_stop(self, *_: Any) -> None:
         self.outcome.seconds = time.monotonic() - self._started
-        if self.outcome.seconds > self._max_seconds:
-            self.stop(f"It reached the limit of {self._max_seconds / 60:g} minutes.")
+        if self.outcome.seconds > self.max_seconds:
+            self.stop(f"It reached the limit of {self.max_seconds / 60:g} minutes.")
         if self.stopping:
             raise _Stopped
 

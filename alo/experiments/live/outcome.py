@@ -1,6 +1,6 @@
 """All that an experiment has produced so far. It only grows, so another thread may read it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from alo.arms import TWINS
@@ -71,6 +71,14 @@ class Outcome:
     def steps_done(self) -> int:
         """Over all arms."""
         return sum(len(track.records) for track in self.tracks.values())
+
+    def stopped(self, reason: str) -> "Outcome":
+        """A copy that grows no further."""
+        tracks = {
+            arm: replace(one, records=one.records[:], checks=one.checks[:])
+            for arm, one in self.tracks.items()
+        }
+        return replace(self, tracks=tracks, ending=self.ending or "stopped", message=reason)
 
     def curves_only(self) -> "Outcome":
         """A light copy, to keep for laying over later runs."""

@@ -51,13 +51,15 @@ class OwnData:
         return chosen | {"images": PHOTOS, "train_split": "shifted" if plant_bias else "natural"}
 
     def training_data(self, settings: Settings, report: Report) -> TrainingData:
+        from alo.features.cache_limit import private_cache
         from alo.features.trunks import fetch_trunk
-        from alo.training.sources import load_source
+        from alo.training.sources import forget_sources, load_source
 
         report("Fetching the pretrained trunk")
         for trunk in (settings.trunk, settings.word_trunk):
             fetch_trunk(trunk)
         folder = Path(self.scratch.name)
+        private_cache.set(folder / "features")
         if self.task == "image":
             _prepare_photos(folder, settings, report, self.audit["name"])
         elif settings.train_split != TASKS["text"].unbiased_split:
@@ -65,6 +67,7 @@ class OwnData:
         report("Reading the questions")
         paths = {k: [str(folder / n) for n in getattr(settings, k)] for k in ("data", "test_ood")}
         source = load_source(settings.but(**paths, images=settings.images and str(folder / PHOTOS)))
+        forget_sources()
         is_planted = settings.train_split != TASKS[self.task].unbiased_split
         if is_planted and "id" in source.tests and "ood" not in source.tests:
             raise UserError(
@@ -91,13 +94,17 @@ class OwnData:
 
 
 def read_own_data(
-    paths: Sequence[str | Path], max_rows: int, max_photos: int, max_bytes: int
+    paths: Sequence[str | Path],
+    max_rows: int,
+    max_photos: int,
+    max_bytes: int,
+    max_passage: int = MAX_PASSAGE_CHARACTERS,
 ) -> OwnData:
     scratch = tempfile.TemporaryDirectory(prefix="alo-lab-")
     folder = Path(scratch.name)
     try:
         dataset, photos = read_upload(paths, folder, max_rows, max_bytes)
-        dataset = _within_limits(dataset, max_photos)
+        dataset = _within_limits(dataset, max_photos, max_passage)
         if photos:
             photos.rename(folder / PHOTOS)
         TASKS[dataset.task].write_examples(folder / QUESTIONS[dataset.task], dataset.examples)
@@ -108,13 +115,13 @@ def read_own_data(
         raise
 
 
-def _within_limits(dataset: Dataset, max_photos: int) -> Dataset:
+def _within_limits(dataset: Dataset, max_photos: int, max_passage: int) -> Dataset:
     kept = []
     for one in dataset.examples:
         if len(one.question) > MAX_QUESTION_CHARACTERS:
             reason = f"the question has over {MAX_QUESTION_CHARACTERS:,} characters"
-        elif dataset.task == "text" and len(one.passage) > MAX_PASSAGE_CHARACTERS:
-            reason = f"the passage has over {MAX_PASSAGE_CHARACTERS:,} characters"
+        elif dataset.task == "text" and len(one.passage) > max_passage:
+            reason = f"the passage has over {max_passage:,} characters"
         else:
             kept.append(one)
             continue

@@ -36,9 +36,11 @@ def position(_: Comparison, column: Column) -> Panel:
         [str(row["position"]) for row in rows],
         series,
         [shown(row["prediction"]) for row in rows],
-        current=column.result["home"],
+        current=[row["position"] for row in rows].index(column.result["home"]) + 1,
     )
-    return Panel(summary, [[chart]])
+    places = column.result.get("places", 0)
+    note = f"Of {places:,} positions, {len(rows)} were tried, evenly spaced."
+    return Panel(summary, [[chart]], note * (len(rows) < places))
 
 
 def question(_: Comparison, column: Column) -> Panel:

@@ -1,0 +1,21 @@
+"""The server's queues, and how they share the cores."""
+
+import functools
+from contextlib import AbstractContextManager
+
+from . import limits
+from .jobs import JobQueue
+
+COMPARISONS = JobQueue(at_once=2, seconds=0.4)
+PROBES = JobQueue(at_once=2, seconds=4)
+
+
+@functools.cache
+def runs() -> JobQueue:
+    return JobQueue(limits.current().at_once, limits.current().waiting)
+
+
+def turn() -> AbstractContextManager[None]:
+    """A turn at the models. A team of threads would stall a busy server, so only one who is alone
+    gets a second core."""
+    return COMPARISONS.turn(lambda: int(not (PROBES.jobs or runs().jobs) and limits.cores() > 1))
