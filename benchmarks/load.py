@@ -78,7 +78,7 @@ def alone(server: Server, scripts: list[list[Request]]) -> list[Reply]:
 
 def main() -> int:
     options = parser(__doc__)
-    options.add_argument("--rounds", type=int, default=3)
+    options.add_argument("--rounds", type=int, default=2)
     args = options.parse_args()
     scripts = [requests_of(number, args.rounds) for number in range(VISITORS)]
     with serving() as server:

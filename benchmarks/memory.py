@@ -1,4 +1,4 @@
-"""The server's memory with every shipped model used, and over 2,000 more comparisons.
+"""The server's memory with every shipped model used, and over 1,280 more comparisons.
 
     python -m benchmarks.memory [--requests N]
 
@@ -57,7 +57,7 @@ def report(server: Server, when: str) -> float:
 
 def main() -> int:
     options = parser(__doc__)
-    options.add_argument("--requests", type=int, default=2000)
+    options.add_argument("--requests", type=int, default=1280)
     visitors = options.parse_args().requests // PER_VISITOR // READINGS
     pairs = [one["name"] for one in list_models() if not one["alo"]]
     print("| After | Resident memory | Temporary files |\n|---|---|---|")

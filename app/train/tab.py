@@ -64,7 +64,7 @@ class TrainTab:
             self.train = gr.Button("Train", variant="primary", min_width=0, scale=2)
             self.stop = gr.Button("Stop", interactive=False, min_width=0)
         choices = [(preset.title, key) for key, preset in PRESETS.items()]
-        self.preset = widgets.dropdown("Preset", choices)
+        self.preset = widgets.dropdown("Preset", choices, next(iter(PRESETS)))
         self.watch = widgets.html(_aside(next(iter(PRESETS.values())).watch))
         self.controls = Controls()
         self.restore = gr.UploadButton("Upload an earlier run’s zip", size="sm")

@@ -170,3 +170,5 @@ def test_of_many_positions_a_few_are_tried_and_the_page_says_so():
     page = draw_finding(found)
     assert "Of 45 positions" in page
     assert 'data-position="45"' in page
+    weighed = draw_finding(run_probe("sentences", [load_model("text-plain-k1")], passage, "Who?"))
+    assert "Of 45 sentences, the 40 likeliest are drawn" in weighed

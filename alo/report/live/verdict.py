@@ -96,4 +96,4 @@ def exception_note(outcome: Outcome) -> str:
     return (
         f"ALO’s mean γ is {fmean(with_one):.2f} in the {len(with_one):,} batches that held an "
         f"exception to the shortcut, and {fmean(without):.2f} in the other {len(without):,}."
-    )
+    ) + " With late timing, γ falls on the step after." * (outcome.plan.settings.timing == "late")

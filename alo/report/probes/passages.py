@@ -12,6 +12,8 @@ from alo.report.probes.parts import (
     shown,
 )
 
+_SENTENCES_DRAWN = 40
+
 
 def position(_: Comparison, column: Column) -> Panel:
     rows, answer = column.result["positions"], quoted(column.result["answer"])
@@ -57,7 +59,9 @@ def question(_: Comparison, column: Column) -> Panel:
 
 
 def sentences(comparison: Comparison, column: Column) -> Panel:
-    rows, passage = column.result["sentences"], str(comparison.subject)
+    every, passage = column.result["sentences"], str(comparison.subject)
+    heaviest = sorted(every, key=lambda row: -row["probability"])[:_SENTENCES_DRAWN]
+    rows = sorted(heaviest, key=lambda row: row["sentence"])
     chances, shares = ([row[key] for row in rows] for key in ("probability", "training_share"))
     top = max(rows, key=lambda row: row["probability"])
     summary = f"Sentence {top['sentence']} gets {percent(top['probability'])} of the probability"
@@ -66,8 +70,10 @@ def sentences(comparison: Comparison, column: Column) -> Panel:
     if top["training_share"] is not None:
         summary += f", and held {percent(top['training_share'])} of the training answers"
         series.append(Series("Training answers", "grey", shares, percents(shares)))
-        later = 1 - sum(shares)
+        later = 1 - sum(row["training_share"] for row in every)
         note = f"{percent(later)} of training answers lay in later sentences." * (later > 0.005)
+    if len(rows) < len(every):
+        note = f"Of {len(every):,} sentences, the {len(rows)} likeliest are drawn. {note}".strip()
     openings = [shown(passage[row["start"] : row["end"]][:80]) for row in rows]
     chart = Chart("Sentence", [str(row["sentence"]) for row in rows], series, openings)
     return Panel(f"{summary}.", [[chart]], note)
