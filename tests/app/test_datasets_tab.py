@@ -9,7 +9,7 @@ import pytest
 from alo.errors import UserError
 from alo.experiments.review.data import sample
 from app import limits
-from app.datasets import access, adding
+from app.datasets import access, adding, tab
 from app.datasets.examples import changed
 from app.datasets.state import STORE, ReviewState, View, fetch_state
 from app.page import build_page
@@ -92,3 +92,12 @@ def test_another_filter_keeps_the_group_and_starts_at_the_first_page():
     for wrong in ({"filter": "best"}, {"page": "2"}, {"group": [1]}, None):
         with pytest.raises(UserError):
             changed(view, wrong)
+
+
+def test_an_upload_is_unpacked_within_the_stated_limit(monkeypatch):
+    def refuse(_paths, _rows, max_bytes, _longest):
+        raise UserError(f"{max_bytes:,} bytes")
+
+    monkeypatch.setattr(tab, "from_upload", refuse)
+    *_, last = tab.Tab._upload(SimpleNamespace(reading="notice", _take=None), ["a.zip"], None)
+    assert "400,000,000 bytes" in last["notice"]
