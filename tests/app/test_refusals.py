@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from alo.data import photos
-from app import api, limits, photo_store
+from app import api, photo_store, queues
 from app.page import build_page
 
 TEXT = "text-plain-k1"
@@ -27,7 +27,7 @@ class Taken:
 @pytest.fixture(autouse=True)
 def busy_space(monkeypatch):
     monkeypatch.setenv("SPACE_ID", "a/lab")
-    monkeypatch.setattr(limits, "turn", Taken())
+    monkeypatch.setattr(queues, "turn", Taken)
     monkeypatch.setattr(photo_store, "_full_size", Taken())
 
 

@@ -102,8 +102,8 @@ def test_a_faulty_link_opens_text_shows_as_typed_and_a_refusal_keeps_it(page, vi
     expect(view.locator("h2")).to_have_text("Where does it run?")
     example = passages.get_by_label("Example", exact=True)  # it follows what has been drawn
     expect(example).to_have_value("")
-    ask(passages, example_passages()["suez-1"].question)
-    expect(example).to_have_value("Suez Canal: answer in sentence 1")
+    ask(passages, example_passages()["tea-1"].question)
+    expect(example).to_have_value("Tea: answer in sentence 1")
     passage = f"👩‍🚀 Cafe\u0301 {TRICKY}. 東京は大きい。 שלום עולם. Dr. Lee paid $3.50."
 
     ask(passages, "   ", passage)

@@ -198,7 +198,7 @@ def test_the_published_files_run_as_a_space_and_open_another_servers_link(
     expect(view.get_by_role("alert")).to_contain_text("this server takes 10,000")
 
     page.get_by_role("tab", name="Lesson").click()
-    page.get_by_title("<b>Chips</b>").click()
+    page.get_by_title("Your examples").click()
     page.get_by_role("button", name="Reveal").click()
-    page.get_by_role("button", name="Open in Passages").click()
+    page.get_by_role("button", name="<b>Chips</b>").click()
     expect(view.locator(".asked")).to_contain_text("Right answer: 東京")
