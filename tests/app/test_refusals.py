@@ -41,7 +41,7 @@ def callbacks():
 def test_text(callbacks, passage, question, cause):
     with pytest.raises(gr.Error, match=cause):
         api.compare_text(passage, question, TEXT)
-    *_, (page, _shown) = callbacks["_draw"](passage, question, TEXT, f"{TEXT}-alo", {})
+    *_, (page, *_) = callbacks["_draw"](passage, question, TEXT, f"{TEXT}-alo", {})
     assert cause in page
 
 
