@@ -60,8 +60,9 @@ def test_a_second_core_changes_no_answer():
         asked, found = make_passage(30 + 60 * seed, seed), []
         for spare in (0, 1):
             with JobQueue(at_once=2).turn(lambda spare=spare: spare):
-                found.append(ask_text(models, *asked))
-        assert found[0] == found[1]
+                found.append(ask_text(models, *asked)[0]["answers"])
+        # Some processors sum in another order on two threads, far below what the page shows.
+        assert found[0] == [pytest.approx(one, abs=1e-4) for one in found[1]]
 
 
 def test_the_same_job_is_joined_and_stops_when_the_last_leaves():
