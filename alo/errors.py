@@ -21,6 +21,10 @@ class MissingTrunkError(UserError):
     """A pretrained trunk is neither on this machine nor within reach."""
 
 
+class EmptySplitError(UserError):
+    """No training question falls in the chosen split."""
+
+
 class DivergedError(UserError):
     """Training met a loss or a gradient that is not a finite number."""
 

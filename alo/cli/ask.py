@@ -54,10 +54,11 @@ def _ask(args: argparse.Namespace) -> Any:
 
     from alo.checkpoints.loading import load_model
     from alo.inference.comparison import compare
-    from alo.report.comparison import comparison_figure
 
     comparison = compare([load_model(name) for name in args.model], subject, args.question)
     if args.figure:
+        from alo.report.comparison import comparison_figure
+
         save_figure(comparison_figure(comparison), args.figure)
     results = [column.result for column in comparison.columns]
     if "json" not in args and len(results) > 1:

@@ -14,7 +14,7 @@ from alo.data.examples import Dataset, ImageExample, TextExample
 from alo.data.formats import read_dataset
 from alo.data.sentences import answer_sentence
 from alo.data.splits import hold_out, text_split
-from alo.errors import UserError
+from alo.errors import EmptySplitError, UserError
 from alo.features.presence import presence_questions
 from alo.features.region_store import RegionTable, regions_from_files, regions_from_photos
 from alo.features.trunks import is_detector
@@ -151,7 +151,7 @@ def _file_source(settings: Settings, device: str, files: Files) -> Source:
 
     usual = text_split(train, settings.train_split) if settings.task == "text" else train
     if not usual:
-        raise UserError(f"{data.name} has no question in the split {settings.train_split}.")
+        raise EmptySplitError(f"{data.name} has no question in the split {settings.train_split}.")
     train, exceptions = _with_exceptions(usual, train, settings, files)
     train = _with_noise(train, settings)
 

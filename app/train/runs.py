@@ -52,7 +52,7 @@ def leave(experiment: Experiment, reason: str) -> bool:
         return False
 
 
-def followers(queued: bool = True) -> int:
+def followers(queued: bool) -> int:
     with _lock:
         return sum(n for one, n in _watchers.items() if queued or not queues.runs().place(one))
 

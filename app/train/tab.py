@@ -256,7 +256,7 @@ class TrainTab:
             if ended:
                 return
             # Drawing takes the interpreter from training, so a crowd gets fewer frames each.
-            crowd = runs.followers() if place else runs.followers(queued=False)
+            crowd = runs.followers(queued=bool(place))
             for _ in range(max(1, crowd // 2)):
                 await sleep(_FRAME_SECONDS)
                 if state.outcome is not outcome or outcome.ending or (place and not state.place):

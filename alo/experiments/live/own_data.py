@@ -11,10 +11,10 @@ from alo.data.formats import read_dataset
 from alo.data.limits import MAX_PASSAGE_CHARACTERS, MAX_QUESTION_CHARACTERS
 from alo.data.photo_folder import find_photos
 from alo.data.photos import open_photo
-from alo.data.splits import changed_prior_split, hold_out, text_split
+from alo.data.splits import changed_prior_split
 from alo.data.uploads import read_upload
 from alo.data.writing import write_image_examples
-from alo.errors import UserError
+from alo.errors import EmptySplitError, UserError
 from alo.experiments.live.data import Report, TrainingData
 from alo.experiments.live.watched import WATCHED_SIDE, WatchedExample, watch
 from alo.metrics.audit import audit
@@ -62,11 +62,16 @@ class OwnData:
         private_cache.set(folder / "features")
         if self.task == "image":
             _prepare_photos(folder, settings, report, self.audit["name"])
-        elif settings.train_split != TASKS["text"].unbiased_split:
-            self._check_sentence(folder, settings)
         report("Reading the questions")
         paths = {k: [str(folder / n) for n in getattr(settings, k)] for k in ("data", "test_ood")}
-        source = load_source(settings.but(**paths, images=settings.images and str(folder / PHOTOS)))
+        on_disk = settings.but(**paths, images=settings.images and str(folder / PHOTOS))
+        try:
+            source = load_source(on_disk)
+        except EmptySplitError:
+            raise UserError(
+                f"No training question of {self.audit['name']} has its answer in sentence "
+                f"{settings.train_split[1:]}. Favour another sentence, or plant no bias."
+            ) from None
         forget_sources()
         is_planted = settings.train_split != TASKS[self.task].unbiased_split
         if is_planted and "id" in source.tests and "ood" not in source.tests:
@@ -82,15 +87,6 @@ class OwnData:
         files = {n: (folder / n).read_bytes() for n in (*settings.data, *settings.test_ood)}
         checks, sample = (4, 24) if self.task == "text" else (12, TEST_LIMIT)
         return TrainingData(source, _watched(source, folder), checks, sample, 12, files=files)
-
-    def _check_sentence(self, folder: Path, settings: Settings) -> None:
-        examples = read_dataset(folder / QUESTIONS["text"]).examples
-        train = hold_out(examples, settings.validation, seed=0)[0]
-        if not text_split(train, settings.train_split):
-            raise UserError(
-                f"No training question of {self.audit['name']} has its answer in sentence "
-                f"{settings.train_split[1:]}. Favour another sentence, or plant no bias."
-            )
 
 
 def read_own_data(
