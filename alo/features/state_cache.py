@@ -33,6 +33,7 @@ class StateCache:
         compute: Callable[[np.ndarray], Tensor],
     ) -> None:
         self._compute, self._writing = compute, threading.Lock()
+        self._shuffle = np.random.default_rng().permutation
         self._counts = np.array([len(ids) for ids in sequences])
         order = np.argsort(self._counts, kind="stable")
         self._starts = np.empty_like(order)
@@ -79,8 +80,11 @@ class StateCache:
         if self._stamps() != self._opened:
             self._open()
         blocks = self._block_of[indices]
-        for block in np.unique(blocks[self._done[blocks] == 0]):
-            self._fill(int(block))
+        # Twins that train side by side want the same blocks at once. In an order of their own,
+        # each computes about half.
+        for block in self._shuffle(np.unique(blocks[self._done[blocks] == 0])):
+            if not self._done[block]:
+                self._fill(int(block))
         return gather_rows(self._states, self._starts[indices], self._counts[indices])
 
     def _fill(self, block: int) -> None:

@@ -3,6 +3,7 @@
 from types import MethodType
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -37,6 +38,29 @@ def folded_forward(layer: Any, states: Tensor) -> Tensor:
     return F.linear(states, base.weight + layer.get_delta_weight("default"), base.bias)
 
 
+class _FoldedProduct(torch.autograd.Function):
+    """`folded_forward` without the whole weight's gradient, which a CPU is slow to compute."""
+
+    @staticmethod
+    def forward(
+        context: Any, states: Tensor, weight: Tensor, bias: Tensor | None, down: Tensor, up: Tensor
+    ) -> Tensor:
+        folded = torch.addmm(weight, up, down)  # LoRA's scale is 1
+        context.save_for_backward(states, folded, down, up)
+        return F.linear(states, folded, bias)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        states, folded, down, up = context.saved_tensors
+        inputs, outputs = states.flatten(0, -2), gradient.flatten(0, -2)
+        of_states = gradient @ folded if context.needs_input_grad[0] else None
+        return of_states, None, None, (outputs @ up).T @ inputs, ((inputs @ down.T).T @ outputs).T
+
+
 def _forward(layer: Any, states: Tensor) -> Tensor:
-    # A GPU is held back by reading the states; a CPU by the whole weight's gradient.
-    return (folded_forward if states.is_cuda else type(layer).forward)(layer, states)
+    if states.is_cuda:  # a GPU is held back by reading the states
+        return folded_forward(layer, states)
+    if layer.training and not torch.is_autocast_enabled("cpu"):
+        base, down, up = layer.get_base_layer(), layer.lora_A["default"], layer.lora_B["default"]
+        return _FoldedProduct.apply(states, base.weight, base.bias, down.weight, up.weight)
+    return type(layer).forward(layer, states)

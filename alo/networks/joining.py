@@ -1,6 +1,6 @@
 """Run transformer layers on a batch's windows joined end to end, with attention inside each.
 
-For bfloat16 on a CPU, whose products are quick only when large, and whose fused attention is slow.
+For training on a CPU, whose products are quickest when large, and whose fused attention is slow.
 """
 
 from collections.abc import Iterable, Sequence

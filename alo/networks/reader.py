@@ -54,7 +54,6 @@ class SpanReader(nn.Module):
         super().__init__()
         self.whole = settings.trunk == FROM_SCRATCH or not settings.adapted_layers
         self.score_padding = settings.score_padding
-        self.joins = not self.whole and settings.precision == "bf16"
         self.encoder: Any
         if settings.trunk == FROM_SCRATCH:
             self.encoder = _small_bert(settings, vocabulary_size)
@@ -68,7 +67,7 @@ class SpanReader(nn.Module):
             )
             self.encoder = copy.deepcopy(part).requires_grad_(True)
             width = trunk.config.hidden_size
-            if self.joins:
+            if not self.whole:
                 allow_joining(self.encoder)
             if settings.lora_rank:
                 add_adapters(self.encoder, settings.lora_rank)
@@ -93,7 +92,8 @@ class SpanReader(nn.Module):
             tokens = token_arguments(self.encoder, batch)
             states = self.encoder(**tokens, attention_mask=batch["mask"]).last_hidden_state
         else:
-            run = run_joined if self.joins and torch.is_autocast_enabled("cpu") else run_layers
+            large = self.training or torch.is_autocast_enabled("cpu")
+            run = run_joined if large and batch["states"].is_cpu else run_layers
             states = run(self.encoder, batch["states"].float(), batch["lengths"])
         scored = torch.ones_like(batch["mask"]) if self.score_padding else batch["mask"]
         with torch.autocast(states.device.type, enabled=False):  # close spans need every digit

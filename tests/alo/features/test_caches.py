@@ -98,3 +98,19 @@ def test_a_background_round_the_subject_is_not_boxed_as_the_whole_photo():
 
     assert 0 < (x2 - x1) * (y2 - y1) <= MAX_BOX_AREA
     assert _box(~background).tolist() == [0.25, 0.25, 0.75, 0.75]
+
+
+def test_a_block_that_a_twin_fills_meanwhile_is_not_computed_again():
+    computed, wanted = [], np.array([1, 3, 4])
+    twin, own = states("trunk", computed), states("trunk", computed)
+    compute = own._compute
+
+    def compute_beside_the_twin(indices):
+        twin.batch(np.setdiff1d(wanted, indices))
+        return compute(indices)
+
+    own._compute = compute_beside_the_twin
+    values, _ = own.batch(wanted)
+
+    assert sorted(computed) == [1, 3, 4]
+    assert values[:, 0, 0].tolist() == [1, 3, 4]

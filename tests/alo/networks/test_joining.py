@@ -46,3 +46,21 @@ def test_a_bf16_reader_answers_in_full_precision_and_trains_close_to_it():
     with torch.autocast("cpu", torch.bfloat16):
         torch.testing.assert_close(half.logits(batch), expected, atol=0.05, rtol=0)
     assert full.trunk.config._attn_implementation == "sdpa"
+
+
+def test_a_training_step_has_the_gradients_of_lone_windows_and_unfolded_adapters():
+    with seeded(0):
+        model = build_model(make_settings("text", adapted_layers=2), DataSpec())
+        trained = [one for one in model.network.encoder.parameters() if one.requires_grad]
+        for weight in trained:
+            torch.nn.init.normal_(weight, std=0.05)
+    pairs = [("The mill stands by the river. " * n, "Where is the mill?") for n in (1, 3)]
+    batch = model.with_states(model.batch(model.windows(pairs)))
+    batch |= {"target": torch.tensor([[8, 9], [15, 16]]), "bias": None}
+
+    quick, plain = (
+        torch.autograd.grad(model.network.train(training)(batch)[0], trained)
+        for training in (True, False)
+    )
+
+    torch.testing.assert_close(quick, plain, atol=1e-4, rtol=1e-3)

@@ -89,7 +89,8 @@ def test_a_window_longer_than_the_trunk_reads_is_refused():
         build_model(make_settings("text", window=600), DataSpec())
 
 
-def test_a_folded_adapter_gives_the_output_and_gradients_of_an_unfolded_one():
+@pytest.mark.parametrize("fold", [folded_forward, lambda layer, states: layer.train()(states)])
+def test_a_folded_adapter_gives_the_output_and_gradients_of_an_unfolded_one(fold):
     model = build_model(make_settings("text", adapted_layers=1), DataSpec())
     layer = model.network.encoder[0].intermediate.dense
     generator = torch.Generator().manual_seed(0)
@@ -98,7 +99,7 @@ def test_a_folded_adapter_gives_the_output_and_gradients_of_an_unfolded_one():
         adapters[1].normal_(std=0.1, generator=generator)
     states = torch.randn(2, 5, 384, generator=generator, requires_grad=True)
 
-    outputs = [layer(states), folded_forward(layer, states)]
+    outputs = [layer(states), fold(layer, states)]
 
     own, folded = (torch.autograd.grad(one.sin().sum(), [states, *adapters]) for one in outputs)
     torch.testing.assert_close(*outputs, atol=1e-4, rtol=0)
