@@ -44,6 +44,7 @@ class ProbeState:
 
     plan: Plan | None = None
     outcome: Outcome | None = None  # the one on show
+    closings: int = 0  # the browser has a copy, which shows whether a request is older
 
 
 def build_passages(context: PageContext) -> None:
@@ -61,6 +62,7 @@ class _Panel:
     def __init__(self, columns: Columns, own_models: gr.State) -> None:
         self._columns, task = columns, columns.task
         self._state, self._request = gr.State(ProbeState()), gr.State("")
+        closings = gr.Number(0, visible=False)
         with gr.Column(elem_id=f"{task}-probes", elem_classes="probes"):
             with gr.Row(elem_classes="probe-controls"):
                 self.choice = gr.Radio(
@@ -93,6 +95,7 @@ class _Panel:
 
         settings = [
             self._state,
+            closings,
             self.choice,
             self.answer,
             self.rank,
@@ -107,7 +110,9 @@ class _Panel:
             trigger(self._ask, settings, planned, **planning)
         columns.shown.change(self._follow, settings, planned, **planning)
         for button in (stop, close):
-            button.click(self._close, self._state, [self.choice, self._request], **planning)
+            button.click(
+                self._close, self._state, [self.choice, closings, self._request], **planning
+            )
         self.choice.input(None, js=_BRING_INTO_VIEW % f"{task}-probes")
         view.click(
             self._load_position,
@@ -127,7 +132,8 @@ class _Panel:
     def _ask(
         self,
         state: ProbeState,
-        probe: str,
+        closings: int,
+        probe: str | None,
         answer: str,
         rank: int,
         raw: bool,
@@ -135,13 +141,14 @@ class _Panel:
         *entered: str,
     ) -> dict[Any, Any]:
         """Probe what is entered. If that has not been compared yet, compare it too."""
-        updates = self._follow(state, probe, answer, rank, raw, None, *entered)
+        updates = self._follow(state, closings, probe, answer, rank, raw, None, *entered)
         return updates if entered == shown else updates | {self._columns.request: again()}
 
     def _follow(
         self,
         state: ProbeState,
-        probe: str,
+        closings: int,
+        probe: str | None,
         answer: str,
         rank: int,
         raw: bool,
@@ -150,6 +157,8 @@ class _Panel:
     ) -> dict[Any, Any]:
         """Input that could not be compared is probed all the same, to say here what is wrong."""
         subject, question, left, right = (one or "" for one in shown or entered)
+        if (closings or 0) < state.closings:  # sent before Stop had cleared the choice
+            probe = None
         plan = Plan(probe, subject, question, left, right, answer or "", rank or 1, raw)
         updates: dict[Any, Any] = {self._request: again() if probe else gr.skip()}
         if self._columns.task == "text" and (new := answer_for(plan, state.plan)) != plan.answer:
@@ -157,9 +166,10 @@ class _Panel:
         state.plan = plan
         return updates
 
-    def _close(self, state: ProbeState) -> tuple[None, str]:
+    def _close(self, state: ProbeState) -> tuple[None, int, str]:
         state.plan = state.plan and replace(state.plan, probe=None)
-        return None, again()
+        state.closings += 1
+        return None, state.closings, again()
 
     def _run(self, state: ProbeState, own: models.OwnModels) -> Iterator[tuple[Any, Any]]:
         plan, drawn = state.plan, state.outcome and state.outcome.plan.probe

@@ -27,6 +27,12 @@ PATIENCE = int(os.environ.get("ALO_TEST_PATIENCE", 180))  # seconds; only a fail
 WIDE, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
 # An outside request is reported, but goes nowhere.
 _FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Gradio cuts its open streams when the page is left or reloaded, and logs that as an error.
+_QUIET_WHILE_LEAVING = """{
+    const report = console.error;
+    addEventListener("beforeunload", () => (console.error = () => {}));
+    addEventListener("pageshow", () => (console.error = report));
+}"""
 
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -124,6 +130,7 @@ def context(browser):
     """One for all tests, so that Gradio's scripts are fetched and compiled once."""
     context = browser.new_context(viewport=WIDE, permissions=["clipboard-read", "clipboard-write"])
     context.set_default_timeout(1000 * PATIENCE)
+    context.add_init_script(_QUIET_WHILE_LEAVING)
     context.new_page()  # keeps the window open between tests
     return context
 

@@ -105,6 +105,29 @@ def test_long_work_shows_progress_and_stops(passages):
     run(passages, "Hide the question", "question")
 
 
+def test_a_request_that_stop_overtakes_does_not_open_the_probe_again(passages):
+    page, held = passages.page, []
+    run(passages, "Hide the question", "question")
+
+    def hold_the_probes_request(route):
+        if "question" in route.request.post_data_json["data"] and not held:
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route("**/queue/join*", hold_the_probes_request)
+    with page.expect_request(lambda sent: '"question"' in (sent.post_data or "")):
+        page.locator("#tab-passages").get_by_label("Question", exact=True).fill("Who came?")
+        page.keyboard.press("Enter")
+    passages.get_by_role("button", name="Close").click()
+    expect(passages.locator(".finding")).to_have_count(0)
+    held[0].continue_()
+    page.wait_for_timeout(1500)
+
+    assert passages.locator(".finding, progress").count() == 0
+    run(passages, "Hide the question", "question")
+
+
 def test_a_link_opens_a_photo_probe_and_the_others_follow(visit, check_look):
     page = visit("photos", photo_probe="effects")
     panel = page.locator("#image-probes")
