@@ -22,6 +22,10 @@ def method_name(column: Column) -> str:
     return name(METHODS, column.manifest.get("method") or "")
 
 
+def budget_note(comparison: Comparison) -> str:
+    return labels.unequal_budgets([column.manifest for column in comparison.columns])
+
+
 def agreement(comparison: Comparison) -> str:
     columns = comparison.columns
     said = [quoted(column.result["answers"][0]["text"]) for column in columns]
@@ -29,7 +33,7 @@ def agreement(comparison: Comparison) -> str:
     if len(set(whole)) == 1:
         everyone = {1: "It answers", 2: "Both answer", 3: "All three answer"}
         return f"{everyone.get(len(whole), 'All four answer')} {said[0]}."
-    if is_two_by_two(comparison) and whole[::2] == whole[1::2]:
+    if is_two_by_two(comparison) and whole[::2] == whole[1::2] and not budget_note(comparison):
         return (
             f"Debiasing changes the answer, and ALO does not: the plain twins say {said[0]}, "
             f"and the {method_name(columns[2])} twins {said[2]}."

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from alo.inference.comparison import Column, Comparison
 from alo.naming import METRICS
 from alo.report import labels
-from alo.report.agreement import agreement
+from alo.report.agreement import agreement, budget_note
 from alo.report.canvas import TOKEN, Area, Canvas, fit
 from alo.report.marks import Sentence, answer_places, mark_passage
 from alo.report.overlay import VEIL, VEIL_COLOUR, Outline, heaviest, place_tags, region_shapes
@@ -38,7 +38,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
         _column(canvas, comparison, column, area, is_low=rows > 1)
     notes = [comparison.expected and f"Right answer: {comparison.expected}."]
     notes += ["The clearer a region, the more weight it got." * comparison.has_regions]
-    notes += ["One example proves nothing.", comparison.credit]
+    notes += ["One example proves nothing.", budget_note(comparison), comparison.credit]
     canvas.write(MARGIN, 520, fit(" ".join(notes), 10, INSIDE), 10, MUTED)
     return canvas.figure
 

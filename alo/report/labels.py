@@ -1,6 +1,6 @@
 """A model in plain words, from its manifest. Other people's models may lack most of its keys."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from alo.arms import arm_label
@@ -65,6 +65,16 @@ def data_name(manifest: Manifest) -> str:
     if (manifest.get("data") or {}).get("model_labelled"):
         names.append("a detector’s model-labelled presence questions")
     return listed(names)
+
+
+def unequal_budgets(manifests: Sequence[Manifest]) -> str:
+    """A warning, if models that otherwise invite comparison saw unequal shares of their data."""
+    counts = list(dict.fromkeys((one.get("data") or {}).get("count") for one in manifests))
+    sources = {(data_name(one), one.get("train_split")) for one in manifests}
+    if len(counts) < 2 or not all(counts) or len(sources) > 1:
+        return ""
+    each = listed([f"{count:,}" for count in counts])
+    return f"These models had unequal budgets: {each} training questions."
 
 
 def held_out(manifest: Manifest) -> list[HeldOutScore]:

@@ -13,7 +13,8 @@ _POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later"}
 
 def draw_card(manifest: Manifest, plain: Manifest | None = None) -> str:
     """`plain` is the same model without debiasing."""
-    findings = [_trade(manifest, plain) if plain else ""]
+    comparable = plain and not labels.unequal_budgets([manifest, plain])
+    findings = [_trade(manifest, plain) if plain and comparable else ""]
     facts = [labels.method_note(manifest), _training(manifest), _loosening(manifest)]
     return (
         f'<div class="model-card">{_scores(manifest)}'

@@ -10,7 +10,7 @@ from alo import naming
 from alo.arms import TWINS
 from alo.inference.comparison import Column, Comparison
 from alo.report import labels
-from alo.report.agreement import agreement, is_two_by_two, method_name
+from alo.report.agreement import agreement, budget_note, is_two_by_two, method_name
 from alo.report.evidence.sight import sight_note
 from alo.report.marks import answer_places, mark_passage
 from alo.report.overlay import heaviest, region_shapes
@@ -55,7 +55,8 @@ def draw_comparison(comparison: Comparison, cards: bool = True) -> str:
         f"<h2><bdi>{escape(comparison.question)}</bdi></h2>{expected}"
         f'<p class="agreement">{escape(agreement(comparison))}</p></div>'
         f'<div class="model-columns{kind}">{sections}</div>'
-        f'<p class="footnotes">{_ONE_EXAMPLE * cards} {_legend(comparison)}</p>'
+        f'<p class="footnotes">{_ONE_EXAMPLE * cards} {budget_note(comparison)} '
+        f"{_legend(comparison)}</p>"
         f"{_about(columns) * cards}</div>"
     )
 

@@ -46,6 +46,26 @@ def words(model):
     return " ".join(unescape(re.sub("<[^>]+>", " ", page)).split())
 
 
+def test_a_smaller_budget_is_named_and_not_put_down_to_debiasing():
+    small = manifest("cf", 30, 44) | {"data": CF["data"] | {"count": 300}}
+    models.shipped("image")[small["name"]] = small
+
+    def page(debiased):
+        columns = [
+            Column(
+                one["method"], one | {"alo": alo}, {"answers": [{"text": said, "probability": 1}]}
+            )
+            for one, said in ((PLAIN, "red"), (debiased, "blue"))
+            for alo in (False, True)
+        ]
+        return drawing.draw_comparison(Comparison(Image.new("RGB", (4, 4)), "Which?", columns))
+
+    assert "unequal budgets: 1,200 and 300 training questions" in page(small)
+    assert not re.search("Debiasing changes|Against plain", page(small))
+    assert "Debiasing changes" in page(CF) and "unequal" not in page(CF)
+    assert "unequal" not in page(small | {"train_split": "natural"})
+
+
 def test_a_debiased_model_shows_what_it_wins_and_costs():
     shown = words(CF)
 
