@@ -78,7 +78,6 @@ def check_passage(passage: str) -> None:
 
 @functools.cache
 def cores() -> int:
-    """Those that a container or a scheduler lets us use."""
-    from joblib import cpu_count
+    from alo.experiments.sweep.workers import usable_cores
 
-    return int(cpu_count())
+    return usable_cores()

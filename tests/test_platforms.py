@@ -15,6 +15,7 @@ from alo.checkpoints.steps import read_steps
 from alo.data.download import DATASETS, download
 from alo.errors import UserError
 from alo.experiments.sweep.workers import default_workers
+from app import limits
 from tests.alo.data.support import zip_bytes
 from tests.small_runs import small, start
 
@@ -107,14 +108,14 @@ def test_bottom_up_features_come_from_a_local_file_and_from_no_dead_address(tmp_
 
 
 @pytest.mark.parametrize("limit", ["affinity", "scheduler"])
-def test_a_sweep_takes_only_the_cores_that_it_may_use(monkeypatch, limit):
+def test_a_sweep_and_the_server_take_only_the_cores_that_they_may_use(monkeypatch, limit):
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     cores = {0} if limit == "affinity" else set(range(64))
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: cores, raising=False)
     if limit == "scheduler":
         monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
 
-    assert default_workers([small()]) == 1
+    assert default_workers([small()]) == limits.cores.__wrapped__() == 1
 
 
 @pytest.mark.parametrize("optimiser", ["galore_adamw_layerwise", "apollo_adamw_layerwise", "lomo"])

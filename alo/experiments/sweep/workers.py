@@ -33,14 +33,21 @@ Starter = Callable[[Settings, Path, Sequence[float] | None], "Run"]
 _stop: Any = None  # in a worker: the event that ends the sweep
 
 
+def usable_cores() -> int:
+    """Those that a container or a scheduler lets us use."""
+    import joblib
+
+    cores = int(joblib.cpu_count())  # it heeds this process's affinity, and a container's quota
+    if (given := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdecimal():
+        return min(cores, int(given) or cores)
+    return cores
+
+
 def default_workers(runs: Iterable[Settings]) -> int:
     """Processes on one GPU only take turns, but a second can train while the first reads data."""
-    import joblib
     import torch
 
-    cores = joblib.cpu_count()  # it heeds this process's affinity, and a container's quota
-    if (given := os.environ.get("SLURM_CPUS_PER_TASK", "")).isdecimal():
-        cores = min(cores, int(given) or cores)
+    cores = usable_cores()
     on_gpu = any(run.device in ("auto", "cuda") for run in runs) and torch.cuda.is_available()
     return min(cores, 2 * torch.cuda.device_count()) if on_gpu else cores
 
