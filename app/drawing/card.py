@@ -13,8 +13,7 @@ _POSITIONS = {"first_sentence": "first sentence", "later_sentences": "later"}
 
 def draw_card(manifest: Manifest, plain: Manifest | None = None) -> str:
     """`plain` is the same model without debiasing."""
-    comparable = plain and not labels.unequal_budgets([manifest, plain])
-    findings = [_trade(manifest, plain) if plain and comparable else ""]
+    findings = [_trade(manifest, plain) if plain else ""]
     facts = [labels.method_note(manifest), _training(manifest), _loosening(manifest)]
     return (
         f'<div class="model-card">{_scores(manifest)}'
@@ -38,6 +37,8 @@ def _loosening(manifest: Manifest) -> str:
 
 
 def _trade(manifest: Manifest, plain: Manifest) -> str:
+    if labels.unequal_budgets([manifest, plain]):
+        return ""
     changes = []
     for role in ("ood", "id"):
         if role in manifest["metrics"] and role in plain["metrics"]:
