@@ -1,6 +1,6 @@
 """The probes' targets: their time, their memory, their convergence and the cost of position.
 
-python benchmarks/probes.py [--only time memory convergence] [--squad dev-v1.1.json]
+python benchmarks/probes.py [--only time memory convergence] [--squad dev-v1.1.json [--questions N]]
 
 The exit status is 1 if a target is missed.
 """
@@ -121,10 +121,11 @@ def convergence() -> Rows:
         yield f"| `{name}` | {reliable} | {middle} | {statistics.median(steps):.0f} |", True
 
 
-def costs(squad: str, names: list[str]) -> Rows:
+def costs(squad: str, names: list[str], questions: int) -> Rows:
     yield from _head("Model", "Questions", "F1 first", "F1 last", "Cost (95% interval)", "Target")
     present = list(filter(is_shipped, names))
-    found = position_cost([load_model(name) for name in present], read_dataset([squad]).examples)
+    examples = read_dataset([squad]).examples
+    found = position_cost([load_model(name) for name in present], examples, questions)
     for name, cost in zip(present, found, strict=True):
         target, meets = COSTS.get(name, ("", lambda _: True))
         scores = "{count} | {first:.1f} | {last:.1f} | {cost:.1f}".format(**cost)
@@ -142,14 +143,15 @@ def main() -> int:
     parts = {"time": times, "memory": memory, "convergence": convergence}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
-    parser.add_argument("--squad", metavar="FILE", help="also move the answer in 200 questions")
+    parser.add_argument("--squad", metavar="FILE", help="also move the answer in its questions")
+    parser.add_argument("--questions", type=int, default=200, help="at most, for --squad")
     parser.add_argument("--models", nargs="+", default=list(COSTS), help="shipped, for --squad")
     args = parser.parse_args()
     torch.set_num_threads(1)  # as on the server
     print(f"{os.cpu_count()} cores, {torch.get_num_threads()} threads, torch {torch.__version__}")
     tables = [parts[name]() for name in args.only]
     missed = 0
-    for table in tables + ([costs(args.squad, args.models)] if args.squad else []):
+    for table in tables + ([costs(args.squad, args.models, args.questions)] if args.squad else []):
         for row, met in table:
             print(row + " MISSED" * (not met), flush=True)
             missed += not met
