@@ -86,6 +86,20 @@ def test_a_grid_of_checkpoints_is_made_of_twins(name):
     assert set(Counter(run.but(arm="baseline") for run in runs).values()) == {2}
 
 
+def test_the_large_readers_rates_are_tried_by_baselines_that_see_no_test_file():
+    def sizes(grid):
+        runs = (cell.settings for cell in read_grid(find_grid(grid)))
+        return {
+            (r.adapted_layers, r.lora_rank, r.dropout, r.rate) for r in runs if r.task == "text"
+        }
+
+    assert sizes("large") < sizes("large-rates")
+    tried = read_grid(find_grid("large-rates"))
+    assert {(cell.settings.arm, bool(cell.settings.test)) for cell in tried} == {
+        ("baseline", False)
+    }
+
+
 def test_every_run_of_the_evidence_has_its_baseline():
     runs = {cell.settings for cell in read_grid(find_grid("evidence"))}
     assert {run.but(arm="baseline", lag=1) for run in runs} < runs
